@@ -1,0 +1,1 @@
+"""Genomes, formulas and variation. A genome expresses a Network."""

@@ -1,0 +1,182 @@
+"""Making a user's network tunable: through its genome if it has one, and as it stands otherwise."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from stentor.arrays import Floats
+from stentor.chemistry.genome import Draft, Genome, rules_from_data
+from stentor.chemistry.rules import Rules, Sides
+from stentor.chemistry.tunable import Knobs, Tunable
+from stentor.engine.wiring import Wiring, wire_network
+from stentor.errors import StentorError
+from stentor.network import Network, Reaction, molecules
+
+_WIDEST_CHANGE = np.log(1000.0)
+
+
+def genome_of(network: Network) -> Genome | None:
+    """The network's genome, unless it has none or has been edited since."""
+    try:
+        data = json.loads(network.genome)
+        genome = Genome.from_data(data, rules_from_data(data))
+        expressed = genome.network()
+    except (ValueError, KeyError, TypeError, IndexError, StentorError):
+        return None
+
+    def outline(each: Network) -> tuple[object, list[float]]:
+        rates = [rate for reaction in each.reactions for rate in (reaction.forward, reaction.reverse)]
+        return (each.species, [replace(reaction, forward=0, reverse=0) for reaction in each.reactions]), rates
+
+    (shape, rates), (own_shape, own_rates) = outline(expressed), outline(network)
+    # Processors differ in the last digit of exp.
+    return genome if shape == own_shape and np.allclose(rates, own_rates, rtol=1e-12, atol=0) else None
+
+
+def _sides(reaction: Reaction) -> Sides:
+    return molecules(reaction.reactants), molecules(reaction.products)
+
+
+def starting_genome(network: Network, rules: Rules) -> Genome:
+    """The network as a genome under these rules, with the same dynamics."""
+    chemistry = rules.chemistry
+    for port in rules.ports:
+        network.index(port)
+    if chemistry.has_formulas:
+        own = genome_of(network)
+        if own is None or own.structure.rules.chemistry.kind != chemistry.kind or own.structure.rules.ports != rules.ports:
+            raise StentorError(f"the model has no genome of the {chemistry.kind} chemistry; use the open chemistry")
+        draft = replace(own.draft(), rules=rules)
+    else:
+        draft = _open_draft(network, rules)
+    genome = draft.genome()
+    given = [*draft.rates.values(), *(values[1] for values in draft.species.values())]
+    kept = genome.draft()
+    moved = ~np.isclose(given, [*kept.rates.values(), *(values[1] for values in kept.species.values())], atol=0)
+    if not genome.structure.is_allowed or not all(map(rules.permits, draft.rates)):
+        raise StentorError("the starting model breaks the chemistry's limits on size, forbid or keep; widen them")
+    if moved[[place for place in range(genome.size) if place not in genome.structure.pinned]].any():
+        raise StentorError(f"the starting model has rates outside {list(chemistry.rate_range)}; widen 'rates'")
+    return genome
+
+
+def _open_draft(network: Network, rules: Rules) -> Draft:
+    species = {name: [0.0, 1.0, 0.0, 0.0] for name in rules.required}
+    species |= {each.id: [0.0, each.initial, 0.0, 0.0] for each in network.species}
+    rates: dict[Sides, float] = {}
+    for each in network.species:
+        if each.volume != 1 or (each.boundary and each.id not in rules.held.union(rules.boundary)):
+            raise StentorError(f"cannot evolve from a model in which {each.id} is a boundary species or has a volume other than 1; refine it instead")
+    for reaction in network.reactions:
+        for step in reaction.steps:
+            after = {name: float(step.factors.count(name)) for name in step.factors}
+            for name, change in step.changes:
+                after[name] = after.get(name, 0.0) + change
+            if step.rate and (reaction.quantum or any(count < 0 or count % 1 for count in after.values())):
+                raise StentorError(f"cannot evolve from reaction {reaction.id}, whose law is not its stoichiometry; refine the model instead")
+            if step.rate and step.changes:
+                sides = (step.factors, molecules(tuple(after.items())))
+                rates[sides] = rates.get(sides, 0.0) + step.rate
+    return Draft(rules, species, rates)
+
+
+@dataclass(frozen=True, eq=False)
+class GivenNetwork:
+    """A network with no genome. Its values are logarithms of factors on its rates.
+
+    There is one for each reaction's speed and one for each species' potential, so a fit moves equilibria
+    without breaking detailed balance. Initial concentrations stay as given.
+    """
+
+    base: Network
+    rules: Rules
+    values: Floats
+
+    @classmethod
+    def of(cls, network: Network, rules: Rules) -> Self:
+        return cls(network, rules, np.zeros(len(network.conversions) + 3 * len(network.species)))
+
+    @cached_property
+    def _tables(self) -> tuple[Wiring, Floats]:
+        return wire_network(self.base, self.rules.ports, self.rules.held, np.float32)
+
+    @cached_property
+    def _effects(self) -> Floats:
+        """The logarithm of each constant's factor is this matrix times the values."""
+        count, species = len(self.base.conversions), len(self.base.species)
+        effects = np.zeros((2 * count + 3 * species, len(self.values)))
+        effects[: 2 * count, :count] = np.vstack([np.eye(count)] * 2)
+        effects[2 * count : 2 * count + 2 * species, count : count + 2 * species] = np.eye(2 * species)
+        for row, reaction in enumerate(self.base.conversions):
+            for name, change in reaction.steps[0].changes if reaction.reverse else ():
+                effects[[row, count + row], count + 2 * species + self.base.index(name)] = -change / 2, change / 2
+        return effects
+
+    def _row(self, reaction: Reaction) -> int:
+        count = len(self.base.conversions)
+        if not (reaction.is_decay or reaction.is_inflow):
+            return self.base.conversions.index(reaction)
+        return 2 * count + reaction.is_inflow * len(self.base.species) + self.base.index(next(iter(reaction.species)))
+
+    @property
+    def wiring(self) -> Wiring:
+        return self._tables[0]
+
+    @cached_property
+    def knobs(self) -> Knobs:
+        free = self._effects[self._tables[1] > 0].any(axis=0)
+        for reaction in self.base.reactions:
+            if self.rules.kept.get(self.rules.canonical(_sides(reaction))) is not None:
+                free &= self._effects[self._row(reaction)] == 0
+        widest = np.full(free.sum(), _WIDEST_CHANGE)
+        return Knobs(np.flatnonzero(free), -widest, widest, widest * np.nan)
+
+    @property
+    def size(self) -> int:
+        return len(self.base.conversions)
+
+    @property
+    def removable(self) -> list[int]:
+        sides = (self.rules.canonical(_sides(reaction)) for reaction in self.base.conversions)
+        return [place for place, each in enumerate(sides) if each not in self.rules.kept]
+
+    def constants(self, values: Floats) -> Floats:
+        return (np.exp(self._effects @ values).T * self._tables[1]).T
+
+    def with_values(self, values: Floats) -> Self:
+        other = type(self)(self.base, self.rules, values)
+        vars(other).update(_tables=self._tables, _effects=self._effects, knobs=self.knobs)
+        return other
+
+    def without(self, reaction: int) -> Self:
+        network = self.network()
+        gone = network.conversions[reaction]
+        left = [each for each in network.conversions if each is not gone]
+        idle = gone.species - set(self.rules.ports).union(*(each.species for each in left))
+        reactions = tuple(each for each in network.reactions if each is not gone and not each.species & idle)
+        species = tuple(each for each in network.species if each.id not in idle)
+        return self.of(replace(network, species=species, reactions=reactions), self.rules)
+
+    def network(self) -> Network:
+        factor, count = np.exp(self._effects @ self.values).tolist(), self.size
+        return self.base.with_reactions(
+            tuple(
+                replace(each, forward=each.forward * factor[row], reverse=each.reverse and each.reverse * factor[count + row])
+                for each, row in ((each, self._row(each)) for each in self.base.reactions)
+            )
+        )
+
+
+def tunable(network: Network, rules: Rules) -> Tunable:
+    """An evolved network keeps its own chemistry, ranges and constraints."""
+    for port in rules.ports:
+        network.index(port)
+    own = genome_of(network)
+    if own is None or own.structure.rules.ports != rules.ports:
+        return GivenNetwork.of(network, rules)
+    chemistry = own.structure.rules.chemistry
+    chemistry = chemistry.changed(keep={**chemistry.keep, **rules.chemistry.keep})
+    return replace(own.draft(), rules=replace(rules, chemistry=chemistry)).genome()

@@ -1,0 +1,172 @@
+"""A genome's discrete half, its species and reactions, with all that follows from them alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from stentor.arrays import Floats, Ints
+from stentor.chemistry.rules import (
+    DECAY,
+    INFLOW,
+    INITIAL,
+    MOST_DECAY,
+    MOST_INFLOW,
+    MOST_POTENTIAL,
+    POTENTIAL,
+    Rules,
+    Sides,
+)
+from stentor.chemistry.tunable import Knobs
+from stentor.engine.wiring import Flux, Wiring, wire
+
+
+class Expression(NamedTuple):
+    """How a genome's values become the engine's constants.
+
+    Each constant is one value, or zero. A step that runs uphill in potential by Δ is slowed by exp(−Δ),
+    which gives detailed balance round every cycle.
+    """
+
+    source: Ints
+    present: Floats
+    downhill: Floats
+
+    def __call__(self, values: Floats) -> Floats:
+        constants = (values[self.source].T * self.present).T
+        constants[: len(self.downhill)] *= np.exp(np.minimum(self.downhill @ values, 0))
+        return constants
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """Its values are four for each species (potential, initial, decay, inflow), then each reaction's rate."""
+
+    rules: Rules
+    species: tuple[str, ...]
+    reactions: tuple[Sides, ...]
+
+    @cached_property
+    def ids(self) -> dict[str, str]:
+        """Each species' id in the network. Formulas take the ids of the ports whose places they hold."""
+        if not self.rules.chemistry.has_formulas:
+            return {label: label for label in self.species}
+        ports = self.rules.ports
+        prefix = "m"
+        while any(port.startswith(prefix) and port[len(prefix) :].isdigit() for port in ports):
+            prefix += "_"
+        return dict(zip(self.species, (*ports, *(prefix + label for label in self.species[len(ports) :])), strict=True))
+
+    @cached_property
+    def pinned(self) -> dict[int, float | None]:
+        """The reactions that must stay, by position, each with its rate where that must stay too."""
+        if not self.rules.kept:
+            return {}
+        by_id = [
+            self.rules.canonical((tuple(map(self.ids.__getitem__, left)), tuple(map(self.ids.__getitem__, right))))
+            for left, right in self.reactions
+        ]
+        return {place: self.rules.kept[each] for place, each in enumerate(by_id) if each in self.rules.kept}
+
+    @property
+    def is_allowed(self) -> bool:
+        chemistry = self.rules.chemistry
+        return (
+            len(self.species) - len(self.rules.boundary) <= chemistry.max_species
+            and len(self.reactions) <= chemistry.max_reactions
+            and len(self.pinned) == len(self.rules.kept)
+        )
+
+    @cached_property
+    def _clamped(self) -> set[int]:
+        fixed = self.rules.held.union(self.rules.boundary)
+        return {place for place, name in enumerate(self.ids.values()) if name in fixed}
+
+    @cached_property
+    def _fluxes(self) -> list[Flux]:
+        place = {label: number for number, label in enumerate(self.species)}
+        fluxes = []
+        for reactants, products in self.reactions:
+            left, right = tuple([place[each] for each in reactants]), tuple([place[each] for each in products])
+            changes = [(each, right.count(each) - left.count(each)) for each in dict.fromkeys(left + right)]
+            changes = [(each, change) for each, change in changes if change and each not in self._clamped]
+            fluxes.append(Flux(left, right if self.rules.chemistry.has_formulas else (), changes))
+        return fluxes
+
+    @cached_property
+    def live(self) -> tuple[list[int], list[int]]:
+        """The species and the reactions that can reach an output."""
+        species = {self.rules.ports.index(output) for output in self.rules.outputs}
+        reactions: set[int] = set()
+        known = -1
+        while known < len(species):
+            known = len(species)
+            for number, flux in enumerate(self._fluxes):
+                if number not in reactions and any(each in species for each, _ in flux.changes):
+                    reactions.add(number)
+                    species.update(flux.forward, flux.reverse)
+        return sorted(species), sorted(reactions)
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        species, reactions = self.live
+        row = {place: number for number, place in enumerate(species)}
+        fluxes = [
+            Flux(
+                tuple([row[each] for each in flux.forward]),
+                tuple([row[each] for each in flux.reverse]),
+                [(row[each], change) for each, change in flux.changes if each in row],
+            )
+            for flux in map(self._fluxes.__getitem__, reactions)
+        ]
+        return wire(len(species), fluxes, [row.get(place) for place in range(len(self.rules.ports))], np.float32)
+
+    @cached_property
+    def live_expression(self) -> Expression:
+        return self.expression(*self.live, self._clamped)
+
+    def expression(self, species: Sequence[int], reactions: Sequence[int], clamped: set[int]) -> Expression:
+        chemistry, first_rate = self.rules.chemistry, 4 * len(self.species)
+        reversible, count = chemistry.has_formulas, len(reactions)
+        food = len(self.rules.ports) if reversible else None
+        source = [first_rate + each for each in reactions] * 2
+        source += [4 * each * (not chemistry.dilution) + DECAY for each in species]
+        source += [4 * each + which for which in (INFLOW, INITIAL) for each in species]
+        present = [True] * count + [reversible] * count
+        present += [(reversible or bool(chemistry.dilution)) and each not in clamped for each in species]
+        present += [each == food for each in species] + [True] * len(species)
+        downhill = np.zeros((2 * count, first_rate + len(self.reactions)))
+        for row, flux in enumerate(map(self._fluxes.__getitem__, reactions if reversible else ())):
+            for each in {*flux.forward, *flux.reverse}:
+                downhill[row, 4 * each + POTENTIAL] = flux.forward.count(each) - flux.reverse.count(each)
+        downhill[count:] = -downhill[:count]
+        return Expression(np.array(source, int), np.array(present, float), downhill)
+
+    @cached_property
+    def limits(self) -> tuple[Floats, Floats]:
+        """The allowed range of every value. One that must stay as given has a range of no width."""
+        chemistry, count = self.rules.chemistry, len(self.species)
+        least_decay, most_decay = chemistry.dilution or (0.0, MOST_DECAY)
+        slowest, fastest = chemistry.rate_range
+        lower = np.array([0.0, 0.0, least_decay, 0.0] * count + [slowest] * len(self.reactions))
+        upper = np.array([MOST_POTENTIAL, chemistry.max_initial, most_decay, MOST_INFLOW] * count + [fastest] * len(self.reactions))
+        given = {4 * count + place: rate for place, rate in self.pinned.items() if rate is not None}
+        for place, name in enumerate(self.ids.values()):
+            if name in chemistry.initial or name in self.rules.held:
+                given[4 * place + INITIAL] = chemistry.initial.get(name, 0.0)
+        for place, value in given.items():
+            lower[place] = upper[place] = value
+        return lower, upper
+
+    @cached_property
+    def knobs(self) -> Knobs:
+        expression, (lower, upper) = self.live_expression, self.limits
+        matters = expression.downhill.any(axis=0)
+        matters[expression.source[expression.present > 0]] = True
+        index = np.flatnonzero(matters & (lower < upper))
+        of_species = index < 4 * len(self.species)
+        offset = upper[index] * np.where(of_species, 3e-3, 1e-4)
+        offset[of_species & (index % 4 == POTENTIAL)] = np.nan
+        return Knobs(index, lower[index], upper[index], offset)

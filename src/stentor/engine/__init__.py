@@ -1,0 +1,1 @@
+"""Network × protocols → readings. All the vector code lives here."""

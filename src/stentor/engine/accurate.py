@@ -1,0 +1,98 @@
+"""The error-controlled solver behind every figure that a user sees."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+
+from stentor.arrays import Floats
+from stentor.engine.kernel import Allowance, walk
+from stentor.engine.kinetics import rows_needed
+from stentor.engine.lanes import empty_rows, lanes_per_row
+from stentor.engine.steppers import DORMAND_PRINCE, SOLVED, Rosenbrock, RungeKutta
+from stentor.engine.timeline import series_in_lanes
+from stentor.engine.wiring import wire_network
+from stentor.errors import SolverError, TimeLimitError
+from stentor.network import Network, Species
+from stentor.tasks.batch import Batch
+from stentor.workers import SERIAL, Workers
+
+_LANES = lanes_per_row(np.float64)
+_TABLEAU = tuple(tuple(row) for row in DORMAND_PRINCE)
+_EXPLICIT_STEPS = Allowance(20_000.0, 30.0)
+_IMPLICIT_WORK = 2e8
+_timeline = lru_cache(maxsize=8)(series_in_lanes)
+
+
+class Simulator(Protocol):
+    """All that scoring and assays need of a model."""
+
+    @property
+    def species(self) -> Sequence[Species]: ...
+
+    def readings(self, batch: Batch) -> Floats:
+        """One concentration for each of the batch's samples. Raises `SolverError` where there is none."""
+
+
+def require_time_left(deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise TimeLimitError("the time limit was reached")
+
+
+@dataclass(frozen=True)
+class Accurate:
+    """Dormand–Prince in double precision, and RODAS from the first series that proves stiff."""
+
+    network: Network
+    tolerance: float = 1e-8
+    workers: Workers = SERIAL
+    deadline: float = np.inf
+
+    @property
+    def species(self) -> Sequence[Species]:
+        return self.network.species
+
+    def readings(self, batch: Batch) -> Floats:
+        wiring, constants = wire_network(self.network, batch.ports, batch.held, np.float64)
+        timeline = _timeline(batch, _LANES)
+        readings = np.empty(len(batch.samples.time))
+        species = len(self.network.species)
+        absolute = 1e-3 * self.tolerance * smallest_level(self.network, batch)
+        explicit = RungeKutta(self.tolerance, absolute, 1e-140, 5.0, _TABLEAU)
+        implicit_steps = Allowance(max(5000.0, _IMPLICIT_WORK / (species + 10) ** 2), 100.0)
+
+        def solve(groups: range) -> None:
+            space, stiff = empty_rows(rows_needed(wiring), np.float64), False
+            for group in groups:
+                require_time_left(self.deadline)
+                given = (wiring, constants, timeline, (group, group + 1))
+                if not stiff and walk(explicit, *given, _EXPLICIT_STEPS, space, readings)[0] != SOLVED:
+                    space, stiff = empty_rows(rows_needed(wiring) + species**2, np.float64), True
+                if stiff:
+                    implicit = Rosenbrock(self.tolerance, absolute)
+                    status, _, when = walk(implicit, *given, implicit_steps, space, readings)
+                    if status != SOLVED:
+                        raise self._failure(space[:species], when)
+
+        count = len(timeline.bounds) - 1
+        self.workers.map(solve, [range(first, min(first + 8, count)) for first in range(0, count, 8)])
+        return readings
+
+    def _failure(self, state: Floats, when: float) -> SolverError:
+        peaks = np.nan_to_num(np.abs(state), nan=np.inf).max(axis=1)
+        if peaks.max() > 1e9 * max(1.0, *(each.initial for each in self.species)):
+            culprit = self.network.ids[int(peaks.argmax())]
+            return SolverError(f"the model blows up: {culprit} grows without bound after time {when:g}")
+        return SolverError(f"the solver ran out of steps after time {when:g}; try a shorter time or more points")
+
+
+def smallest_level(network: Network, batch: Batch) -> float:
+    """The smallest concentration that seems to matter, so that tolerances follow the model's units."""
+    levels = np.concatenate(([each.initial for each in network.species], batch.doses.amount))
+    if not levels.any():
+        horizon = batch.samples.time.max(initial=0.0)
+        levels = np.array([1e-3 * horizon * step.rate for step in network.steps if not step.factors] + [0.0])
+    return float(max(levels[levels > 0].min(), 1e-9 * levels.max())) if levels.any() else 1.0

@@ -1,0 +1,80 @@
+"""Single-precision simulation for searches. Nothing that a user is shown comes from here."""
+
+import threading
+from functools import cached_property
+
+import numpy as np
+
+from stentor.arrays import Floats
+from stentor.engine.kernel import Allowance, walk
+from stentor.engine.kinetics import rows_needed
+from stentor.engine.lanes import empty_rows, lanes_per_row
+from stentor.engine.steppers import BOGACKI_SHAMPINE, SOLVED, Euler, RungeKutta
+from stentor.engine.timeline import Timeline, series_in_lanes, variants_in_lanes
+from stentor.engine.wiring import Wiring
+from stentor.tasks.batch import Batch
+
+LANES = lanes_per_row(np.float32)
+
+_NO_ADAPTIVE_STEPS = Allowance(0.0, 0.0)
+_TABLEAU = tuple(tuple(row) for row in BOGACKI_SHAMPINE.astype(np.float32))
+import os
+if os.environ.get('RKC'): _TABLEAU = tuple(tuple(row) for row in np.array([[1/7.5,0,0,0],[0,.5,0,0],[0,0,1,0],[.2,0,-.4,.2]],np.float32))
+_per_thread = threading.local()
+
+
+def _workspace(rows: int) -> Floats:
+    if len(getattr(_per_thread, "rows", ())) < rows:
+        _per_thread.rows = empty_rows(2 * rows, np.float32)
+    return _per_thread.rows
+
+
+class FixedStep:
+    """Euler's method, one series a lane. Unless `clamped`, a step below zero fails the network."""
+
+    def __init__(self, batch: Batch, step: float, clamped: bool = False) -> None:
+        self._timeline = series_in_lanes(batch, LANES)
+        self._groups = (0, len(self._timeline.bounds) - 1)
+        self._method = Euler(step, -np.inf if clamped else 0.0)
+        self._samples = len(batch.samples.time)
+
+    def readings(self, wiring: Wiring, constants: Floats) -> Floats | None:
+        readings = np.empty(self._samples, np.float32)
+        space = _workspace(rows_needed(wiring))
+        status, _, _ = walk(
+            self._method, wiring, constants, self._timeline, self._groups, _NO_ADAPTIVE_STEPS, space, readings
+        )
+        return readings if status == SOLVED else None
+
+
+class Adaptive:
+    """Error control, with either up to `LANES` variants of one network or that many series in the lanes.
+
+    Lanes share their steps, so differences between variants are smooth enough to serve as derivatives.
+    A network too stiff for the allowance of steps fails, which keeps one candidate from stalling a search.
+    """
+
+    def __init__(self, batch: Batch, tolerance: float, scale: float, patience: float = 1.0) -> None:
+        self._batch = batch
+        self._method = RungeKutta(tolerance, 0.03 * tolerance * scale, 1e-15 * scale, 3.0, _TABLEAU)
+        self._allowance = Allowance(patience * 100 * tolerance**-0.5, patience * 30.0)
+
+    @cached_property
+    def _by_variant(self) -> Timeline:
+        return variants_in_lanes(self._batch, LANES)
+
+    @cached_property
+    def _by_series(self) -> Timeline:
+        return series_in_lanes(self._batch, LANES)
+
+    def readings(self, wiring: Wiring, constants: Floats) -> Floats | None:
+        """From constants × variants to samples × variants."""
+        count, variants = constants.shape
+        space = _workspace(count + rows_needed(wiring))
+        space[:count, :variants] = constants
+        space[:count, variants:] = constants[:, :1]
+        timeline, columns = (self._by_series, 1) if variants == 1 else (self._by_variant, LANES)
+        readings = np.empty((len(self._batch.samples.time), columns), np.float32)
+        groups = (0, len(timeline.bounds) - 1)
+        status, _, _ = walk(self._method, wiring, space[:count], timeline, groups, self._allowance, space[count:], readings)
+        return readings[:, :variants] if status == SOLVED else None

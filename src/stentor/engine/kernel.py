@@ -1,0 +1,74 @@
+"""The compiled kernel: it walks a timeline with any stepper, wiring and precision."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from stentor.arrays import Floats
+from stentor.engine.kinetics import lay_out, start
+from stentor.engine.lanes import numbers, pointer
+from stentor.engine.steppers import (
+    JUST_DOSED,
+    NEXT_STEP,
+    SOLVED,
+    STEP_AFTER_DOSE,
+    STEPS_LEFT,
+    Euler,
+    Rosenbrock,
+    RungeKutta,
+    advance,
+)
+from stentor.engine.timeline import Timeline
+from stentor.engine.wiring import Wiring
+from stentor.tasks.batch import ADD, SAMPLE
+
+
+class Allowance(NamedTuple):
+    """How many adaptive steps a group may take: some at the start, and more for each stop."""
+
+    at_start: float
+    per_stop: float
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def walk(
+    method: Euler | RungeKutta | Rosenbrock,
+    wiring: Wiring,
+    constants: Floats,
+    timeline: Timeline,
+    groups: tuple[int, int],
+    allowance: Allowance,
+    workspace: Floats,
+    readings: Floats,
+) -> tuple[int, int, float]:
+    """Fills `readings` for a range of groups. Gives the status, with the group and time where it stopped."""
+    system = lay_out(wiring, constants, workspace)
+    times, entries, ports, out = pointer(timeline.times), pointer(timeline.entries), pointer(wiring.ports), pointer(readings)
+    remembered = np.empty(4)
+    memory = pointer(remembered)
+    for group in range(groups[0], groups[1]):
+        start(system)
+        remembered[NEXT_STEP] = remembered[STEP_AFTER_DOSE] = np.inf
+        remembered[JUST_DOSED], remembered[STEPS_LEFT] = 1.0, allowance.at_start
+        now = 0.0
+        for entry in range(timeline.bounds[group], timeline.bounds[group + 1]):
+            if times[entry] > now:
+                memory[STEPS_LEFT] += allowance.per_stop
+                status = advance(method, system, times[entry] - now, memory)
+                if status != SOLVED:
+                    return status, group, now
+                now = times[entry]
+            at = 5 * entry
+            action, first, count, slot = entries[at], entries[at + 2], entries[at + 3], entries[at + 4]
+            row = numbers(system.state, ports[entries[at + 1]])
+            if action != SAMPLE:
+                memory[JUST_DOSED] = 1.0
+                for lane in range(first, first + count):
+                    row[lane] = timeline.amounts[entry] + (row[lane] if action == ADD else 0.0)
+            elif count == 1:
+                out[slot] = row[first]
+            else:
+                for lane in range(count):
+                    out[slot + lane] = row[lane]
+    return SOLVED, groups[1], 0.0

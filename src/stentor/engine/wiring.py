@@ -1,0 +1,104 @@
+"""A topology as tables, so that one compiled kernel serves every network."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from stentor.arrays import Floats, Ints
+from stentor.network import Network
+
+
+class Flux(NamedTuple):
+    """A reaction by species' positions: each direction's sorted factors, and the change in concentration."""
+
+    forward: tuple[int, ...]
+    reverse: tuple[int, ...]
+    changes: Sequence[tuple[int, float]]
+    quantum: float = 0.0
+
+
+class Wiring(NamedTuple):
+    """The state has a row for each species, a row of ones, a scrap row, then partial products.
+
+    Every direction of a flux multiplies exactly two rows: lower orders use the ones, and higher orders a
+    partial product, (row − shift) × row. Species i sums `coefficients × flux[sources]` over
+    `starts[i]:starts[i + 1]`.
+
+    The constants that go with it are one vector: forward rates, reverse rates, decays, inflows, and
+    initial concentrations.
+    """
+
+    ports: Ints
+    products: Ints
+    shifts: Floats
+    factors: Ints
+    starts: Ints
+    sources: Ints
+    coefficients: Floats
+
+
+def wire(species: int, fluxes: Sequence[Flux], ports: Sequence[int | None], dtype: type) -> Wiring:
+    """A port that is None is a species left out of the tables; its doses go to the scrap row."""
+    ones, scrap = species, species + 1
+    products: list[int] = []
+    shifts: list[float] = []
+
+    def two_rows(members: tuple[int, ...], quantum: float) -> tuple[int, ...]:
+        if len(members) <= 2 and not quantum:
+            return (*members, ones, ones)[:2]
+        row = ones
+        for place, member in enumerate(members):
+            products.extend((member, row))
+            shifts.append(quantum * members[:place].count(member))
+            row = scrap + len(shifts)
+        return row, ones
+
+    factors: list[int] = []
+    gathered: list[list[tuple[int, float]]] = [[] for _ in range(species)]
+    for number, flux in enumerate(fluxes):
+        factors += two_rows(flux.forward, flux.quantum) + two_rows(flux.reverse, flux.quantum)
+        for member, change in flux.changes:
+            gathered[member].append((number, change))
+    starts = [0]
+    for terms in gathered:
+        starts.append(starts[-1] + len(terms))
+    return Wiring(
+        np.array([scrap if port is None else port for port in ports], np.uint32),
+        np.array(products, np.uint32),
+        np.array(shifts, dtype),
+        np.array(factors, np.uint32),
+        np.array(starts, np.uint32),
+        np.array([number for terms in gathered for number, _ in terms], np.uint32),
+        np.array([change for terms in gathered for _, change in terms], dtype),
+    )
+
+
+def wire_network(
+    network: Network, ports: Sequence[str], held: Collection[str], dtype: type
+) -> tuple[Wiring, Floats]:
+    """The tables and their constants. Species in `held` change only when they are dosed."""
+    free = {each.id: each.volume for each in network.species if not (each.boundary or each.id in held)}
+    fluxes = [
+        Flux(
+            tuple(map(network.index, reaction.steps[0].factors)),
+            tuple(map(network.index, reaction.steps[1].factors)),
+            [(network.index(name), change / free[name]) for name, change in reaction.steps[0].changes if name in free],
+            reaction.quantum,
+        )
+        for reaction in network.conversions
+    ]
+    wiring = wire(len(network.species), fluxes, [network.index(port) for port in ports], dtype)
+    return wiring, network_constants(network, held).astype(dtype)
+
+
+def network_constants(network: Network, held: Collection[str]) -> Floats:
+    decay, inflow = np.zeros((2, len(network.species)))
+    for reaction in network.reactions:
+        if reaction.is_decay or reaction.is_inflow:
+            species = network[(reaction.reactants or reaction.products)[0][0]]
+            if not (species.boundary or species.id in held):
+                (decay if reaction.is_decay else inflow)[network.index(species.id)] += reaction.forward / species.volume
+    forward = [reaction.forward for reaction in network.conversions]
+    reverse = [reaction.reverse for reaction in network.conversions]
+    return np.concatenate((forward, reverse, decay, inflow, [each.initial for each in network.species]))

@@ -1,0 +1,62 @@
+"""Reading users' files and writing ours, with errors that name the cause."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from stentor.errors import StentorError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MOST_MEGABYTES = 50
+
+
+def read_text(path: PathLike) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MOST_MEGABYTES * 2**20 + 1)
+    except OSError as error:
+        raise StentorError(f"cannot read {path}: {error.strerror}; check the path") from None
+    if len(content) > MOST_MEGABYTES * 2**20:
+        raise StentorError(f"{path} is larger than the limit of {MOST_MEGABYTES} MB")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise StentorError(f"{path} is not UTF-8 text; save it as plain text in UTF-8")
+    if not text.strip():
+        raise StentorError(f"{path} is empty")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """After a crash or a full disk the file is either whole or as it was."""
+    target = Path(path)
+    partial = target.with_name(f".{target.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        if partial.exists():
+            partial.unlink()
+        raise StentorError(f"cannot write {target}: {error.strerror}") from None
+
+
+def refuse_existing(path: PathLike, overwrite: bool) -> None:
+    if Path(path).exists() and not overwrite:
+        raise StentorError(f"{path} exists; choose another name, or ask to overwrite it")
+
+
+@contextmanager
+def naming(path: PathLike) -> Iterator[None]:
+    """Puts the file's name before any error about its content."""
+    try:
+        yield
+    except StentorError as error:
+        raise type(error)(f"{path}: {error}") from None

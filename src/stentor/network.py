@@ -1,0 +1,215 @@
+"""Species and mass-action reactions. Immutable, and the same whether evolved, typed or imported."""
+
+import html
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self, TypeAlias
+
+from stentor.errors import StentorError, unknown
+
+MOST_SPECIES = 1000
+MOST_REACTIONS = 10_000
+HIGHEST_ORDER = 32
+
+Side: TypeAlias = tuple[tuple[str, float], ...]
+"""Species ids with their stoichiometries."""
+
+
+def side(*ids: str) -> Side:
+    """`side("A", "A", "B")` is 2 A + B."""
+    return tuple((species, float(count)) for species, count in Counter(ids).items())
+
+
+def molecules(members: Side) -> tuple[str, ...]:
+    """The inverse of `side`, sorted."""
+    return tuple(sorted(species for species, count in members for _ in range(round(count))))
+
+
+def _require_size(what: str, value: float) -> None:
+    if not 0 <= value < math.inf:
+        fault = "negative" if value < 0 else "not a finite number"
+        raise StentorError(f"{what} is {fault} ({value}); give zero or more")
+
+
+@dataclass(frozen=True)
+class Species:
+    """`initial` is a concentration. Reactions do not change a boundary species."""
+
+    id: str
+    initial: float = 0.0
+    name: str = ""
+    boundary: bool = False
+    volume: float = 1.0
+    compartment: str = "cell"
+
+    def __post_init__(self) -> None:
+        _require_size(f"the initial concentration of {self.id}", self.initial)
+        if not 0 < self.volume < math.inf:
+            raise StentorError(f"the volume that holds {self.id} is {self.volume}; give more than zero")
+
+
+@dataclass(frozen=True)
+class Step:
+    """One direction of a reaction: its flux is `rate` times the concentrations of `factors`."""
+
+    rate: float
+    factors: tuple[str, ...]
+    changes: Side
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """Flux, in amount per time, is forward × reactants' concentrations − reverse × products'.
+
+    `forward_factors` and `reverse_factors` replace the reactants and products in that law, for catalysts
+    and for orders that differ from the stoichiometry. With a `quantum` q, a repeated factor counts as
+    A·(A − q)·(A − 2q)…, as in laws written for molecule counts.
+    """
+
+    id: str
+    reactants: Side
+    products: Side
+    forward: float
+    reverse: float = 0.0
+    forward_factors: tuple[str, ...] | None = None
+    reverse_factors: tuple[str, ...] | None = None
+    quantum: float = 0.0
+
+    def __post_init__(self) -> None:
+        _require_size(f"the rate constant of reaction {self.id}", self.forward)
+        _require_size(f"the reverse rate constant of reaction {self.id}", self.reverse)
+        _require_size(f"the quantum of reaction {self.id}", self.quantum)
+        for _, count in self.reactants + self.products:
+            _require_size(f"a stoichiometry of reaction {self.id}", count)
+        for rate, members, factors in self._directions():
+            order = sum(count for _, count in members) if factors is None else len(factors)
+            fractional = factors is None and any(count != round(count) for _, count in members)
+            if rate and (order > HIGHEST_ORDER or fractional):
+                raise StentorError(f"reaction {self.id} needs whole orders that sum to {HIGHEST_ORDER} at most")
+
+    def _directions(self) -> Iterator[tuple[float, Side, tuple[str, ...] | None]]:
+        yield self.forward, self.reactants, self.forward_factors
+        yield self.reverse, self.products, self.reverse_factors
+
+    @cached_property
+    def steps(self) -> tuple[Step, Step]:
+        """The forward and the reverse step. One with a rate of zero has no factors."""
+        net: dict[str, float] = {}
+        for sign, members in ((-1, self.reactants), (1, self.products)):
+            for species, count in members:
+                net[species] = net.get(species, 0.0) + sign * count
+        forward, reverse = (
+            Step(
+                rate,
+                () if not rate else molecules(members) if factors is None else tuple(sorted(factors)),
+                tuple((species, sign * change) for species, change in net.items() if change),
+            )
+            for sign, (rate, members, factors) in zip((1, -1), self._directions(), strict=True)
+        )
+        return forward, reverse
+
+    @property
+    def species(self) -> set[str]:
+        named = {species for species, _ in self.reactants + self.products}
+        return named.union(self.forward_factors or (), self.reverse_factors or ())
+
+    @property
+    def is_decay(self) -> bool:
+        lone = len(self.reactants) == 1 and self.reactants[0][1] == 1 and not self.products
+        return lone and not self.reverse and self.forward_factors is None
+
+    @property
+    def is_inflow(self) -> bool:
+        lone = len(self.products) == 1 and self.products[0][1] == 1 and not self.reactants
+        return lone and not self.reverse and not self.forward_factors
+
+    def equation(self, names: Mapping[str, str] | None = None) -> str:
+        def written(members: Side) -> str:
+            terms = [f"{n:g} " * (n != 1) + (names or {}).get(species, species) for species, n in members]
+            return " + ".join(terms) or "∅"
+
+        return f"{written(self.reactants)} {'⇌' if self.reverse else '→'} {written(self.products)}"
+
+    @property
+    def constants(self) -> str:
+        return f"{self.forward:.4g}" + (f", back {self.reverse:.4g}" if self.reverse else "")
+
+
+@dataclass(frozen=True)
+class Units:
+    """What the numbers mean. Empty where the user has not said."""
+
+    concentration: str = ""
+    time: str = ""
+
+
+@dataclass(frozen=True)
+class Network:
+    """Decay and inflow are reactions like any other. `genome` is text that only the chemistry layer reads."""
+
+    species: tuple[Species, ...]
+    reactions: tuple[Reaction, ...]
+    name: str = "network"
+    units: Units = Units()
+    genome: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        require_within_limits(len(self.species), len(self.reactions))
+        for kind, members in (("species", self.species), ("reactions", self.reactions)):
+            for name, count in Counter(member.id for member in members).items():
+                if count > 1:
+                    raise StentorError(f"{count} {kind} have the id '{name}'; give each its own")
+        for reaction in self.reactions:
+            for name in reaction.species:
+                self.index(name)
+        volumes = {(each.compartment, each.volume) for each in self.species}
+        if len(volumes) > len(dict(volumes)):
+            raise StentorError("species of one compartment have different volumes; name a compartment for each")
+
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(species.id for species in self.species)
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.ids)}
+
+    def index(self, species: str) -> int:
+        if species not in self._indices:
+            raise unknown("species", species, self.ids)
+        return self._indices[species]
+
+    def __getitem__(self, species: str) -> Species:
+        return self.species[self.index(species)]
+
+    @property
+    def conversions(self) -> tuple[Reaction, ...]:
+        """The reactions that are neither decay nor inflow: what 'size' counts."""
+        return tuple(each for each in self.reactions if not (each.is_decay or each.is_inflow))
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """Every one-way step that can fire, decay and inflow included."""
+        return tuple(step for reaction in self.reactions for step in reaction.steps if step.rate)
+
+    def with_reactions(self, reactions: tuple[Reaction, ...]) -> Self:
+        return replace(self, reactions=reactions, genome="")
+
+    def __str__(self) -> str:
+        width = max((len(each.equation()) for each in self.reactions), default=0)
+        return "\n".join(f"{each.equation():<{width}}   k = {each.constants}" for each in self.reactions)
+
+    def _repr_html_(self) -> str:
+        size = f"{len(self.species)} species, {len(self.conversions)} reactions, {len(self.steps)} one-way steps"
+        return f"<b>{html.escape(self.name)}</b>: {size}<pre>{html.escape(str(self))}</pre>"
+
+
+def require_within_limits(species: int, reactions: int) -> None:
+    if species > MOST_SPECIES or reactions > MOST_REACTIONS:
+        raise StentorError(
+            f"the model has {species:,} species and {reactions:,} reactions; "
+            f"the limit is {MOST_SPECIES:,} species and {MOST_REACTIONS:,} reactions"
+        )

@@ -1,0 +1,80 @@
+"""What a search carries from round to round, and the shape that every search has.
+
+Random streams are keyed by seed, round and candidate, so the round's number is the whole random state.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple, Protocol, Self
+
+from stentor.chemistry.genome import Genome
+from stentor.chemistry.rules import Rules
+from stentor.workers import SERIAL, Workers
+
+
+class Member(NamedTuple):
+    """`loss` is the search's own measure, lower being better. `failures` counts children that did not beat it."""
+
+    genome: Genome
+    loss: float
+    failures: int = 0
+
+
+@dataclass
+class SearchState:
+    """`front` holds the best network of each size that the accurate solver has checked.
+
+    `rejected` counts candidates that diverged, stepped below zero or could not be solved, and `demoted`
+    would-be champions that failed the accurate check. `improved_at` is the count of evaluations at the
+    last real progress, and `progress_mark` the loss then.
+    """
+
+    round: int = 0
+    evaluations: int = 0
+    rejected: int = 0
+    demoted: int = 0
+    improved_at: int = 0
+    progress_mark: float = float("inf")
+    population: list[Member] = field(default_factory=list)
+    front: list[Member] = field(default_factory=list)
+
+    def note_progress(self, loss: float, least_gain: float) -> None:
+        if loss < 0.97 * self.progress_mark - least_gain:
+            self.progress_mark, self.improved_at = loss, self.evaluations
+
+    def to_data(self) -> dict[str, Any]:
+        data = {each.name: getattr(self, each.name) for each in fields(self)}
+        for key in ("population", "front"):
+            data[key] = [member._asdict() | {"genome": member.genome.to_data()} for member in data[key]]
+        return data
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], rules: Rules) -> Self:
+        members = {
+            key: [Member(Genome.from_data(each["genome"], rules), each["loss"], each["failures"]) for each in data[key]]
+            for key in ("population", "front")
+        }
+        return cls(**{**data, **members})
+
+
+class Limits(NamedTuple):
+    """What one round may spend. `should_stop` lets long jobs end early when time is up."""
+
+    evaluations: int = 2**62
+    should_stop: Callable[[], bool] = lambda: False
+    workers: Workers = SERIAL
+
+
+class Search(Protocol):
+    rules: Rules
+
+    def step(self, state: SearchState, limits: Limits) -> None:
+        """Advances the state by one round."""
+
+    def winner(self, state: SearchState) -> Member | None: ...
+
+    def estimated_skill(self, member: Member) -> float | None:
+        """From the search's own protocols: good for progress and for stopping, never for reporting."""
+
+    def has_settled(self, state: SearchState) -> bool:
+        """Whether more rounds are unlikely to pay."""

@@ -1,0 +1,1 @@
+"""Protocols, targets and ideal observers: plain data, with no simulation."""

@@ -1,0 +1,81 @@
+"""A task: a source of protocols, with what is needed to run and judge them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from stentor.arrays import Floats
+from stentor.errors import StentorError
+from stentor.network import Units
+from stentor.tasks.batch import Batch, flatten
+from stentor.tasks.series import Protocol, Series
+
+MOST_PROTOCOLS = 20_000
+
+Objective: TypeAlias = Callable[[Batch, Floats], Floats]
+"""From readings (samples × candidates) to residuals (any number × candidates), whose squares sum to the error."""
+
+
+class Purpose(IntEnum):
+    """Each purpose has a random stream of its own, so no figure is reported on protocols that chose it."""
+
+    TRAINING = 1
+    CHOOSING = 2
+    REPORTING = 3
+    DISPLAY = 4
+    ANALYSIS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """`protocols` is one fixed protocol, or a function that draws one from a random generator.
+
+    `step` is the fixed step of the paper's method. `chemistry` holds the settings that the task runs with
+    unless the user chooses others. A task with `parts` weighs them equally and has no protocols of its own.
+    `recipe` is plain data from which the task can be built again; a task written in Python has none.
+    """
+
+    name: str
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    protocols: Protocol | Callable[[np.random.Generator], Protocol] = ()
+    summary: str = ""
+    step: float = 0.01
+    chemistry: Mapping[str, Any] = field(default_factory=lambda: {"kind": "open"})
+    units: Units = field(default_factory=Units)
+    objective: Objective | None = None
+    parts: tuple["Task", ...] = ()
+    yardstick: str = "0 is the best constant output, 1 is no error"
+    recipe: Mapping[str, Any] | None = None
+
+    @property
+    def ports(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.inputs, *self.outputs)))
+
+    @property
+    def is_random(self) -> bool:
+        return callable(self.protocols) or any(part.is_random for part in self.parts)
+
+    def batch(self, count: int, purpose: Purpose, seed: int = 0, turn: int = 0) -> Batch:
+        """`count` protocols, or the only one. The same arguments give the same batch."""
+        if not 1 <= count <= MOST_PROTOCOLS:
+            raise StentorError(f"protocols: give a number from 1 to {MOST_PROTOCOLS:,}, got {count}")
+        if seed < 0:
+            raise StentorError(f"seed: give zero or more, got {seed}")
+        series: list[Series] = []
+        protocol: list[int] = []
+        part: list[int] = []
+        for number, task in enumerate(self.parts or (self,)):
+            rng = np.random.default_rng([purpose, seed, turn])
+            for draw in range(count) if callable(task.protocols) else (-1,):
+                drawn = task.protocols(rng) if callable(task.protocols) else task.protocols
+                series += drawn
+                protocol += [draw] * len(drawn)
+                part += [number] * len(drawn)
+        batch = flatten(series, self.ports, protocol, part)
+        if not len(batch.samples.time):
+            raise StentorError(f"task '{self.name}' reads no output; give each series some targets")
+        return batch
