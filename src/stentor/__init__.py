@@ -1,0 +1,58 @@
+"""Stentor evolves chemical reaction networks that learn, and explains how they do it.
+
+This module is the whole public API. Each name loads when it is first used, so importing it costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from stentor.errors import SolverError, StentorError, UnsupportedModelError
+from stentor.version import __version__
+
+if TYPE_CHECKING:
+    from stentor.analysis.beliefs import fit_beliefs
+    from stentor.analysis.manipulations import with_decay, with_inflow
+    from stentor.analysis.motifs import census, connection_density, find_motifs
+    from stentor.formats import load, save
+    from stentor.network import Network, Reaction, Species, Units, side
+    from stentor.tasks.catalog import get_task
+    from stentor.tasks.series import Doses, Series, Targets
+    from stentor.tasks.task import Task
+    from stentor.verbs.evolving import evolve
+    from stentor.verbs.explaining import explain, prune
+    from stentor.verbs.refining import refine
+    from stentor.verbs.resuming import resume
+    from stentor.verbs.scoring import score
+    from stentor.verbs.simulation import simulate
+    from stentor.verbs.task_views import list_tasks, preview_task
+
+_HOMES = {
+    "network": ("Network", "Reaction", "Species", "Units", "side"),
+    "tasks.series": ("Doses", "Series", "Targets"),
+    "tasks.task": ("Task",),
+    "tasks.catalog": ("get_task",),
+    "formats": ("load", "save"),
+    "analysis.beliefs": ("fit_beliefs",),
+    "analysis.manipulations": ("with_decay", "with_inflow"),
+    "analysis.motifs": ("census", "connection_density", "find_motifs"),
+    "verbs.evolving": ("evolve",),
+    "verbs.explaining": ("explain", "prune"),
+    "verbs.refining": ("refine",),
+    "verbs.resuming": ("resume",),
+    "verbs.scoring": ("score",),
+    "verbs.simulation": ("simulate",),
+    "verbs.task_views": ("list_tasks", "preview_task"),
+}
+__all__ = ["SolverError", "StentorError", "UnsupportedModelError", "__version__"]
+__all__ += [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"stentor.{home}"), name)
+    raise AttributeError(f"module 'stentor' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

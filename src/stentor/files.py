@@ -51,6 +51,8 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
 def refuse_existing(path: PathLike, overwrite: bool) -> None:
     if Path(path).exists() and not overwrite:
         raise StentorError(f"{path} exists; choose another name, or ask to overwrite it")
+    if not Path(path).absolute().parent.is_dir():
+        raise StentorError(f"cannot write {path}: its folder does not exist")
 
 
 @contextmanager

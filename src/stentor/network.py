@@ -14,6 +14,17 @@ MOST_SPECIES = 1000
 MOST_REACTIONS = 10_000
 HIGHEST_ORDER = 32
 
+CONCENTRATION_UNITS = {"M": 0, "mM": -3, "uM": -6, "µM": -6, "μM": -6, "nM": -9, "pM": -12, "fM": -15}
+"""As powers of ten."""
+TIME_UNITS = {
+    **dict.fromkeys(("ms", "millisecond", "milliseconds"), 1e-3),
+    **dict.fromkeys(("s", "second", "seconds"), 1.0),
+    **dict.fromkeys(("min", "minute", "minutes"), 60.0),
+    **dict.fromkeys(("h", "hour", "hours"), 3600.0),
+    **dict.fromkeys(("d", "day", "days"), 86400.0),
+}
+"""In seconds."""
+
 Side: TypeAlias = tuple[tuple[str, float], ...]
 """Species ids with their stoichiometries."""
 
@@ -88,7 +99,9 @@ class Reaction:
             order = sum(count for _, count in members) if factors is None else len(factors)
             fractional = factors is None and any(count != round(count) for _, count in members)
             if rate and (order > HIGHEST_ORDER or fractional):
-                raise StentorError(f"reaction {self.id} needs whole orders that sum to {HIGHEST_ORDER} at most")
+                raise StentorError(
+                    f"reaction {self.id} needs whole orders that sum to {HIGHEST_ORDER} at most"
+                )
 
     def _directions(self) -> Iterator[tuple[float, Side, tuple[str, ...] | None]]:
         yield self.forward, self.reactants, self.forward_factors
@@ -145,6 +158,11 @@ class Units:
     concentration: str = ""
     time: str = ""
 
+    def __post_init__(self) -> None:
+        for kind, known in (("concentration", CONCENTRATION_UNITS), ("time", TIME_UNITS)):
+            if (unit := getattr(self, kind)) and unit not in known:
+                raise unknown(f"unit of {kind}", unit, known)
+
 
 @dataclass(frozen=True)
 class Network:
@@ -167,7 +185,9 @@ class Network:
                 self.index(name)
         volumes = {(each.compartment, each.volume) for each in self.species}
         if len(volumes) > len(dict(volumes)):
-            raise StentorError("species of one compartment have different volumes; name a compartment for each")
+            raise StentorError(
+                "species of one compartment have different volumes; name a compartment for each"
+            )
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
@@ -195,6 +215,13 @@ class Network:
         """Every one-way step that can fire, decay and inflow included."""
         return tuple(step for reaction in self.reactions for step in reaction.steps if step.rate)
 
+    @property
+    def size_in_words(self) -> str:
+        count = len(self.conversions)
+        return (
+            f"{count} reaction{'s' * (count != 1)} ({len(self.steps)} one-way steps, with decay and inflow)"
+        )
+
     def with_reactions(self, reactions: tuple[Reaction, ...]) -> Self:
         return replace(self, reactions=reactions, genome="")
 
@@ -203,13 +230,13 @@ class Network:
         return "\n".join(f"{each.equation():<{width}}   k = {each.constants}" for each in self.reactions)
 
     def _repr_html_(self) -> str:
-        size = f"{len(self.species)} species, {len(self.conversions)} reactions, {len(self.steps)} one-way steps"
+        size = f"{len(self.species)} species, {self.size_in_words}"
         return f"<b>{html.escape(self.name)}</b>: {size}<pre>{html.escape(str(self))}</pre>"
 
 
 def require_within_limits(species: int, reactions: int) -> None:
     if species > MOST_SPECIES or reactions > MOST_REACTIONS:
+        size = f"{species:,} species" if species > MOST_SPECIES else f"{reactions:,} reactions"
         raise StentorError(
-            f"the model has {species:,} species and {reactions:,} reactions; "
-            f"the limit is {MOST_SPECIES:,} species and {MOST_REACTIONS:,} reactions"
+            f"the model has {size}; the limit is {MOST_SPECIES:,} species and {MOST_REACTIONS:,} reactions"
         )

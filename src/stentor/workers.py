@@ -39,7 +39,9 @@ class Workers:
         """For jobs so short that handing each to a thread would cost as much as doing it."""
         size = max(1, -(-len(jobs) // self.count))
         chunks = [jobs[start : start + size] for start in range(0, len(jobs), size)]
-        return [outcome for done in self.map(lambda chunk: list(map(work, chunk)), chunks) for outcome in done]
+        return [
+            outcome for done in self.map(lambda chunk: list(map(work, chunk)), chunks) for outcome in done
+        ]
 
 
 SERIAL = Workers()

@@ -30,7 +30,9 @@ def decompose(chemistry: Chemistry, formula: str, rng: Random) -> tuple[str, str
     return _tidy(chemistry, blocks[:cut]), _tidy(chemistry, blocks[cut:])
 
 
-def draw_reaction(chemistry: Chemistry, species: Sequence[str], rng: Random, way: int | None = None) -> Sides | None:
+def draw_reaction(
+    chemistry: Chemistry, species: Sequence[str], rng: Random, way: int | None = None
+) -> Sides | None:
     """The paper's three ways: 0 splits a species, 1 joins two, and 2 joins two and splits them anew."""
     way = rng.randrange(3) if way is None else way
     first = rng.choice(species)
@@ -54,12 +56,16 @@ def seed_formulas(chemistry: Chemistry, count: int, rng: Random) -> list[str]:
     found: list[str] = []
     for length in (3, 2, 1, *range(4, chemistry.max_length + 1)):
         unordered = chemistry.kind == "aggregate"
-        spellings = combinations_with_replacement(symbols, length) if unordered else product(symbols, repeat=length)
+        spellings = (
+            combinations_with_replacement(symbols, length) if unordered else product(symbols, repeat=length)
+        )
         options = ["".join(blocks) for blocks in spellings]
         found += rng.sample(options, min(len(options), count - len(found)))
         if len(found) == count:
             return found
-    raise StentorError(f"the chemistry has {len(found)} formulas and the task needs {count}; raise max_length")
+    raise StentorError(
+        f"the chemistry has {len(found)} formulas and the task needs {count}; raise max_length"
+    )
 
 
 def is_possible(chemistry: Chemistry, reaction: Sides) -> bool:

@@ -52,7 +52,9 @@ class Genome:
         structure = self.structure
         needed = {*structure.live[1], *structure.pinned}
         draft = self.draft()
-        draft.rates = {each: rate for place, (each, rate) in enumerate(draft.rates.items()) if place in needed}
+        draft.rates = {
+            each: rate for place, (each, rate) in enumerate(draft.rates.items()) if place in needed
+        }
         draft.drop_idle_species()
         unchanged = len(needed) == self.size and len(draft.species) == len(structure.species)
         return self if unchanged else draft.genome()
@@ -61,7 +63,11 @@ class Genome:
         structure = self.structure
         first_rate = 4 * len(structure.species)
         species = dict(zip(structure.species, self.values[:first_rate].reshape(-1, 4).tolist(), strict=True))
-        return Draft(structure.rules, species, dict(zip(structure.reactions, self.values[first_rate:].tolist(), strict=True)))
+        return Draft(
+            structure.rules,
+            species,
+            dict(zip(structure.reactions, self.values[first_rate:].tolist(), strict=True)),
+        )
 
     def network(self) -> Network:
         """Each reaction is written in its favoured direction."""
@@ -82,13 +88,21 @@ class Genome:
                 left, right, forward, reverse = right, left, reverse, forward
             reactions.append(Reaction(f"R{place + 1}", left, right, forward, reverse))
         names = list(ids.values())
-        reactions += [Reaction(f"inflow_{n}", (), side(n), k) for n, k in zip(names, inflows, strict=True) if k]
+        reactions += [
+            Reaction(f"inflow_{n}", (), side(n), k) for n, k in zip(names, inflows, strict=True) if k
+        ]
         reactions += [Reaction(f"decay_{n}", side(n), (), k) for n, k in zip(names, decays, strict=True) if k]
-        return Network(species, tuple(reactions), genome=json.dumps({**rules_to_data(rules), **self.to_data()}))
+        return Network(
+            species, tuple(reactions), genome=json.dumps({**rules_to_data(rules), **self.to_data()})
+        )
 
     def to_data(self) -> dict[str, Any]:
         structure = self.structure
-        return {"species": structure.species, "reactions": structure.reactions, "values": self.values.tolist()}
+        return {
+            "species": structure.species,
+            "reactions": structure.reactions,
+            "values": self.values.tolist(),
+        }
 
     @classmethod
     def from_data(cls, data: dict[str, Any], rules: Rules) -> Self:
@@ -107,19 +121,30 @@ class Draft:
     def drop_idle_species(self) -> None:
         busy = {label for reaction in self.rates for members in reaction for label in members}
         listed = enumerate(self.species.items())
-        self.species = {label: values for place, (label, values) in listed if place < self.rules.roles or label in busy}
+        self.species = {
+            label: values for place, (label, values) in listed if place < self.rules.roles or label in busy
+        }
 
     def genome(self) -> Genome:
         structure = Structure(self.rules, tuple(self.species), tuple(self.rates))
-        values = np.array([value for values in self.species.values() for value in values] + [*self.rates.values()])
+        values = np.array(
+            [value for values in self.species.values() for value in values] + [*self.rates.values()]
+        )
         lower, upper = structure.limits
         return Genome(structure, np.minimum(np.maximum(values, lower), upper))
 
 
 def rules_to_data(rules: Rules) -> dict[str, Any]:
     chemistry = rules.chemistry.model_dump(mode="json")
-    return {"chemistry": chemistry, "ports": rules.ports, "outputs": rules.outputs, "held": sorted(rules.held)}
+    return {
+        "chemistry": chemistry,
+        "ports": rules.ports,
+        "outputs": rules.outputs,
+        "held": sorted(rules.held),
+    }
 
 
 def rules_from_data(data: dict[str, Any]) -> Rules:
-    return Rules(Chemistry(**data["chemistry"]), tuple(data["ports"]), tuple(data["outputs"]), frozenset(data["held"]))
+    return Rules(
+        Chemistry(**data["chemistry"]), tuple(data["ports"]), tuple(data["outputs"]), frozenset(data["held"])
+    )

@@ -47,19 +47,31 @@ def starting_genome(network: Network, rules: Rules) -> Genome:
         network.index(port)
     if chemistry.has_formulas:
         own = genome_of(network)
-        if own is None or own.structure.rules.chemistry.kind != chemistry.kind or own.structure.rules.ports != rules.ports:
-            raise StentorError(f"the model has no genome of the {chemistry.kind} chemistry; use the open chemistry")
+        if (
+            own is None
+            or own.structure.rules.chemistry.kind != chemistry.kind
+            or own.structure.rules.ports != rules.ports
+        ):
+            raise StentorError(
+                f"the model has no genome of the {chemistry.kind} chemistry; use the open chemistry"
+            )
         draft = replace(own.draft(), rules=rules)
     else:
         draft = _open_draft(network, rules)
     genome = draft.genome()
     given = [*draft.rates.values(), *(values[1] for values in draft.species.values())]
     kept = genome.draft()
-    moved = ~np.isclose(given, [*kept.rates.values(), *(values[1] for values in kept.species.values())], atol=0)
+    moved = ~np.isclose(
+        given, [*kept.rates.values(), *(values[1] for values in kept.species.values())], atol=0
+    )
     if not genome.structure.is_allowed or not all(map(rules.permits, draft.rates)):
-        raise StentorError("the starting model breaks the chemistry's limits on size, forbid or keep; widen them")
+        raise StentorError(
+            "the starting model breaks the chemistry's limits on size, forbid or keep; widen them"
+        )
     if moved[[place for place in range(genome.size) if place not in genome.structure.pinned]].any():
-        raise StentorError(f"the starting model has rates outside {list(chemistry.rate_range)}; widen 'rates'")
+        raise StentorError(
+            f"the starting model has rates outside {list(chemistry.rate_range)}; widen 'rates'"
+        )
     return genome
 
 
@@ -69,14 +81,18 @@ def _open_draft(network: Network, rules: Rules) -> Draft:
     rates: dict[Sides, float] = {}
     for each in network.species:
         if each.volume != 1 or (each.boundary and each.id not in rules.held.union(rules.boundary)):
-            raise StentorError(f"cannot evolve from a model in which {each.id} is a boundary species or has a volume other than 1; refine it instead")
+            raise StentorError(
+                f"cannot evolve from a model in which {each.id} is a boundary species or has a volume other than 1; refine it instead"
+            )
     for reaction in network.reactions:
         for step in reaction.steps:
             after = {name: float(step.factors.count(name)) for name in step.factors}
             for name, change in step.changes:
                 after[name] = after.get(name, 0.0) + change
             if step.rate and (reaction.quantum or any(count < 0 or count % 1 for count in after.values())):
-                raise StentorError(f"cannot evolve from reaction {reaction.id}, whose law is not its stoichiometry; refine the model instead")
+                raise StentorError(
+                    f"cannot evolve from reaction {reaction.id}, whose law is not its stoichiometry; refine the model instead"
+                )
             if step.rate and step.changes:
                 sides = (step.factors, molecules(tuple(after.items())))
                 rates[sides] = rates.get(sides, 0.0) + step.rate
@@ -112,14 +128,21 @@ class GivenNetwork:
         effects[2 * count : 2 * count + 2 * species, count : count + 2 * species] = np.eye(2 * species)
         for row, reaction in enumerate(self.base.conversions):
             for name, change in reaction.steps[0].changes if reaction.reverse else ():
-                effects[[row, count + row], count + 2 * species + self.base.index(name)] = -change / 2, change / 2
+                effects[[row, count + row], count + 2 * species + self.base.index(name)] = (
+                    -change / 2,
+                    change / 2,
+                )
         return effects
 
     def _row(self, reaction: Reaction) -> int:
         count = len(self.base.conversions)
         if not (reaction.is_decay or reaction.is_inflow):
             return self.base.conversions.index(reaction)
-        return 2 * count + reaction.is_inflow * len(self.base.species) + self.base.index(next(iter(reaction.species)))
+        return (
+            2 * count
+            + reaction.is_inflow * len(self.base.species)
+            + self.base.index(next(iter(reaction.species)))
+        )
 
     @property
     def wiring(self) -> Wiring:
@@ -164,7 +187,11 @@ class GivenNetwork:
         factor, count = np.exp(self._effects @ self.values).tolist(), self.size
         return self.base.with_reactions(
             tuple(
-                replace(each, forward=each.forward * factor[row], reverse=each.reverse and each.reverse * factor[count + row])
+                replace(
+                    each,
+                    forward=each.forward * factor[row],
+                    reverse=each.reverse and each.reverse * factor[count + row],
+                )
                 for each, row in ((each, self._row(each)) for each in self.base.reactions)
             )
         )

@@ -57,7 +57,9 @@ def _respell(draft: Draft, rng: Random) -> None:
     budget = 600
 
     def respelt(reaction: Sides) -> Sides:
-        return tuple([spelling[each] for each in reaction[0]]), tuple([spelling[each] for each in reaction[1]])
+        return tuple([spelling[each] for each in reaction[0]]), tuple(
+            [spelling[each] for each in reaction[1]]
+        )
 
     def assign(place: int) -> bool:
         nonlocal budget
@@ -67,14 +69,20 @@ def _respell(draft: Draft, rng: Random) -> None:
         for formula in options:
             budget -= 1
             spelling[label] = formula
-            fits = budget > 0 and formula not in taken and all(is_possible(chemistry, respelt(r)) for r in due[label])
+            fits = (
+                budget > 0
+                and formula not in taken
+                and all(is_possible(chemistry, respelt(r)) for r in due[label])
+            )
             if fits and assign(place + 1):
                 return True
         return False
 
     if assign(0):
         draft.species = {spelling[label]: values for label, values in draft.species.items()}
-        draft.rates = {draft.rules.canonical(respelt(reaction)): rate for reaction, rate in draft.rates.items()}
+        draft.rates = {
+            draft.rules.canonical(respelt(reaction)): rate for reaction, rate in draft.rates.items()
+        }
 
 
 def _hears_every_input(genome: Genome) -> bool:
@@ -98,6 +106,25 @@ def founder(rules: Rules, rng: Random) -> Genome:
     return genome
 
 
+def with_dormant_reactions(genome: Genome, count: int, rng: Random) -> Genome:
+    """The same network, with up to `count` more reactions at rates of zero."""
+    draft = genome.draft()
+    if draft.rules.chemistry.has_formulas and rng.random() < 0.5:
+        _respell(draft, rng)
+    present, size = list(draft.species), len(draft.rates)
+    for _ in range(4 * count):
+        reaction = propose_reaction(draft, rng, present) if len(draft.rates) < size + count else None
+        if reaction:
+            for label in reaction[0] + reaction[1]:
+                if label not in draft.species:
+                    draft.species[label] = _lively_values(draft.rules, rng)
+                    draft.species[label][INITIAL] = 0.0
+            draft.rates[reaction] = 0.0
+    widened = draft.genome()
+    widened.values[len(widened.values) - len(draft.rates) + size :] = 0.0
+    return widened
+
+
 def neighbour(genome: Genome, rng: Random) -> Genome:
     """Add one to three reactions, perhaps in place of one, or give a role to another species."""
     has_formulas = genome.structure.rules.chemistry.has_formulas
@@ -108,7 +135,11 @@ def neighbour(genome: Genome, rng: Random) -> Genome:
         if has_formulas and rng.random() < 0.3:
             _respell(draft, rng)
         if has_formulas and move > 0.88:
-            swap_places(draft, rng.randrange(len(draft.rules.ports) - 1, draft.rules.roles), rng.randrange(len(draft.species)))
+            swap_places(
+                draft,
+                rng.randrange(len(draft.rules.ports) - 1, draft.rules.roles),
+                rng.randrange(len(draft.species)),
+            )
         gentle = rng.random() < 0.6
         for _ in range(rng.choice((1, 1, 1, 2, 2, 3)) if move < 0.94 else 0):
             _add(draft, rng, gentle)

@@ -36,7 +36,9 @@ def seed_draft(rules: Rules, rng: Random) -> Draft:
 def _draw_open_reaction(draft: Draft, rng: Random) -> Sides:
     """One or two species a side, among those present and one that is new."""
     labels = list(draft.species)
-    newcomer = next(name for number in range(1, len(labels) + 2) if (name := f"X{number}") not in draft.species)
+    newcomer = next(
+        name for number in range(1, len(labels) + 2) if (name := f"X{number}") not in draft.species
+    )
     has_room = len(labels) - len(draft.rules.boundary) < draft.rules.chemistry.max_species
     left = rng.choices(labels, k=rng.randint(1, 2))
     right = rng.choices(labels + [newcomer] * has_room, k=rng.randint(1, 2))

@@ -39,7 +39,9 @@ def kinds_of(reaction: Sides, reversible: bool) -> set[Kind]:
     left, right = map(Counter, reaction)
     consumed = reaction if reversible else reaction[:1]
     found: dict[Kind, bool] = {
-        "autocatalysis": any(left[name] < right[name] or (reversible and left[name] > right[name]) for name in left & right),
+        "autocatalysis": any(
+            left[name] < right[name] or (reversible and left[name] > right[name]) for name in left & right
+        ),
         "catalysis": bool(left & right),
         "dimerisation": any(len(set(members)) < len(members) for members in consumed),
         "bimolecular": any(len(members) > 1 for members in consumed),
@@ -102,15 +104,22 @@ class Rules:
     held: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
-        needed = len(self.ports) + 1 if self.chemistry.has_formulas else len(self.required) - len(self.boundary)
+        needed = (
+            len(self.ports) + 1 if self.chemistry.has_formulas else len(self.required) - len(self.boundary)
+        )
         if needed > self.chemistry.max_species:
-            raise StentorError(f"max_species: this task needs at least {needed}, got {self.chemistry.max_species}")
+            raise StentorError(
+                f"max_species: this task needs at least {needed}, got {self.chemistry.max_species}"
+            )
 
     @cached_property
     def kept(self) -> dict[Sides, float | None]:
         """The reactions that must stay, by species id, each with its rate where that must stay too."""
         keep = self.chemistry.keep
-        return {self.canonical(parse_equation(text)): None if rate == "free" else rate for text, rate in keep.items()}
+        return {
+            self.canonical(parse_equation(text)): None if rate == "free" else rate
+            for text, rate in keep.items()
+        }
 
     @cached_property
     def boundary(self) -> tuple[str, ...]:

@@ -57,7 +57,11 @@ class Structure:
         prefix = "m"
         while any(port.startswith(prefix) and port[len(prefix) :].isdigit() for port in ports):
             prefix += "_"
-        return dict(zip(self.species, (*ports, *(prefix + label for label in self.species[len(ports) :])), strict=True))
+        return dict(
+            zip(
+                self.species, (*ports, *(prefix + label for label in self.species[len(ports) :])), strict=True
+            )
+        )
 
     @cached_property
     def pinned(self) -> dict[int, float | None]:
@@ -65,7 +69,9 @@ class Structure:
         if not self.rules.kept:
             return {}
         by_id = [
-            self.rules.canonical((tuple(map(self.ids.__getitem__, left)), tuple(map(self.ids.__getitem__, right))))
+            self.rules.canonical(
+                (tuple(map(self.ids.__getitem__, left)), tuple(map(self.ids.__getitem__, right)))
+            )
             for left, right in self.reactions
         ]
         return {place: self.rules.kept[each] for place, each in enumerate(by_id) if each in self.rules.kept}
@@ -89,7 +95,10 @@ class Structure:
         place = {label: number for number, label in enumerate(self.species)}
         fluxes = []
         for reactants, products in self.reactions:
-            left, right = tuple([place[each] for each in reactants]), tuple([place[each] for each in products])
+            left, right = (
+                tuple([place[each] for each in reactants]),
+                tuple([place[each] for each in products]),
+            )
             changes = [(each, right.count(each) - left.count(each)) for each in dict.fromkeys(left + right)]
             changes = [(each, change) for each, change in changes if change and each not in self._clamped]
             fluxes.append(Flux(left, right if self.rules.chemistry.has_formulas else (), changes))
@@ -121,7 +130,9 @@ class Structure:
             )
             for flux in map(self._fluxes.__getitem__, reactions)
         ]
-        return wire(len(species), fluxes, [row.get(place) for place in range(len(self.rules.ports))], np.float32)
+        return wire(
+            len(species), fluxes, [row.get(place) for place in range(len(self.rules.ports))], np.float32
+        )
 
     @cached_property
     def live_expression(self) -> Expression:
@@ -151,7 +162,10 @@ class Structure:
         least_decay, most_decay = chemistry.dilution or (0.0, MOST_DECAY)
         slowest, fastest = chemistry.rate_range
         lower = np.array([0.0, 0.0, least_decay, 0.0] * count + [slowest] * len(self.reactions))
-        upper = np.array([MOST_POTENTIAL, chemistry.max_initial, most_decay, MOST_INFLOW] * count + [fastest] * len(self.reactions))
+        upper = np.array(
+            [MOST_POTENTIAL, chemistry.max_initial, most_decay, MOST_INFLOW] * count
+            + [fastest] * len(self.reactions)
+        )
         given = {4 * count + place: rate for place, rate in self.pinned.items() if rate is not None}
         for place, name in enumerate(self.ids.values()):
             if name in chemistry.initial or name in self.rules.held:

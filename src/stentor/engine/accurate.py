@@ -60,8 +60,9 @@ class Accurate:
         timeline = _timeline(batch, _LANES)
         readings = np.empty(len(batch.samples.time))
         species = len(self.network.species)
-        absolute = 1e-3 * self.tolerance * smallest_level(self.network, batch)
-        explicit = RungeKutta(self.tolerance, absolute, 1e-140, 5.0, _TABLEAU)
+        inflows = [step.rate for step in self.network.steps if not step.factors]
+        absolute = 1e-3 * self.tolerance * smallest_level(self.species, batch, inflows)
+        explicit = RungeKutta(self.tolerance, absolute, 1e-140, False, 5.0, _TABLEAU)
         implicit_steps = Allowance(max(5000.0, _IMPLICIT_WORK / (species + 10) ** 2), 100.0)
 
         def solve(groups: range) -> None:
@@ -86,13 +87,14 @@ class Accurate:
         if peaks.max() > 1e9 * max(1.0, *(each.initial for each in self.species)):
             culprit = self.network.ids[int(peaks.argmax())]
             return SolverError(f"the model blows up: {culprit} grows without bound after time {when:g}")
-        return SolverError(f"the solver ran out of steps after time {when:g}; try a shorter time or more points")
+        return SolverError(
+            f"the solver ran out of steps after time {when:g}; try a shorter time or more points"
+        )
 
 
-def smallest_level(network: Network, batch: Batch) -> float:
+def smallest_level(species: Sequence[Species], batch: Batch, inflows: Sequence[float] = ()) -> float:
     """The smallest concentration that seems to matter, so that tolerances follow the model's units."""
-    levels = np.concatenate(([each.initial for each in network.species], batch.doses.amount))
+    levels = np.concatenate(([each.initial for each in species], batch.doses.amount))
     if not levels.any():
-        horizon = batch.samples.time.max(initial=0.0)
-        levels = np.array([1e-3 * horizon * step.rate for step in network.steps if not step.factors] + [0.0])
+        levels = 1e-3 * batch.samples.time.max(initial=0.0) * np.array(inflows)
     return float(max(levels[levels > 0].min(), 1e-9 * levels.max())) if levels.any() else 1.0

@@ -9,7 +9,7 @@ from stentor.arrays import Floats
 from stentor.engine.kernel import Allowance, walk
 from stentor.engine.kinetics import rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
-from stentor.engine.steppers import BOGACKI_SHAMPINE, SOLVED, Euler, RungeKutta
+from stentor.engine.steppers import SOLVED, STABILISED, Euler, RungeKutta
 from stentor.engine.timeline import Timeline, series_in_lanes, variants_in_lanes
 from stentor.engine.wiring import Wiring
 from stentor.tasks.batch import Batch
@@ -17,9 +17,7 @@ from stentor.tasks.batch import Batch
 LANES = lanes_per_row(np.float32)
 
 _NO_ADAPTIVE_STEPS = Allowance(0.0, 0.0)
-_TABLEAU = tuple(tuple(row) for row in BOGACKI_SHAMPINE.astype(np.float32))
-import os
-if os.environ.get('RKC'): _TABLEAU = tuple(tuple(row) for row in np.array([[1/7.5,0,0,0],[0,.5,0,0],[0,0,1,0],[.2,0,-.4,.2]],np.float32))
+_TABLEAU = tuple(tuple(row) for row in STABILISED.astype(np.float32))
 _per_thread = threading.local()
 
 
@@ -56,7 +54,7 @@ class Adaptive:
 
     def __init__(self, batch: Batch, tolerance: float, scale: float, patience: float = 1.0) -> None:
         self._batch = batch
-        self._method = RungeKutta(tolerance, 0.03 * tolerance * scale, 1e-15 * scale, 3.0, _TABLEAU)
+        self._method = RungeKutta(tolerance, 0.03 * tolerance * scale, 1e-15 * scale, True, 3.0, _TABLEAU)
         self._allowance = Allowance(patience * 100 * tolerance**-0.5, patience * 30.0)
 
     @cached_property
@@ -76,5 +74,7 @@ class Adaptive:
         timeline, columns = (self._by_series, 1) if variants == 1 else (self._by_variant, LANES)
         readings = np.empty((len(self._batch.samples.time), columns), np.float32)
         groups = (0, len(timeline.bounds) - 1)
-        status, _, _ = walk(self._method, wiring, space[:count], timeline, groups, self._allowance, space[count:], readings)
+        status, _, _ = walk(
+            self._method, wiring, space[:count], timeline, groups, self._allowance, space[count:], readings
+        )
         return readings[:, :variants] if status == SOLVED else None

@@ -10,6 +10,7 @@ from stentor.engine.kinetics import lay_out, start
 from stentor.engine.lanes import numbers, pointer
 from stentor.engine.steppers import (
     JUST_DOSED,
+    LAST_ERROR,
     NEXT_STEP,
     SOLVED,
     STEP_AFTER_DOSE,
@@ -44,14 +45,19 @@ def walk(
 ) -> tuple[int, int, float]:
     """Fills `readings` for a range of groups. Gives the status, with the group and time where it stopped."""
     system = lay_out(wiring, constants, workspace)
-    times, entries, ports, out = pointer(timeline.times), pointer(timeline.entries), pointer(wiring.ports), pointer(readings)
-    remembered = np.empty(4)
+    times, entries, ports, out = (
+        pointer(timeline.times),
+        pointer(timeline.entries),
+        pointer(wiring.ports),
+        pointer(readings),
+    )
+    remembered = np.empty(5)
     memory = pointer(remembered)
     for group in range(groups[0], groups[1]):
         start(system)
         remembered[NEXT_STEP] = remembered[STEP_AFTER_DOSE] = np.inf
         remembered[JUST_DOSED], remembered[STEPS_LEFT] = 1.0, allowance.at_start
-        now = 0.0
+        now = remembered[LAST_ERROR] = 0.0
         for entry in range(timeline.bounds[group], timeline.bounds[group + 1]):
             if times[entry] > now:
                 memory[STEPS_LEFT] += allowance.per_stop

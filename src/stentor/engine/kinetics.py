@@ -74,7 +74,9 @@ def start(system: System) -> None:
 def fill_fluxes(system: System, x: Rows) -> None:
     k, at = system.constants, system.factors
     for p in range(system.product_count):
-        x[system.species + 2 + p] = (x[system.products[2 * p]] - system.shifts[p]) * x[system.products[2 * p + 1]]
+        x[system.species + 2 + p] = (x[system.products[2 * p]] - system.shifts[p]) * x[
+            system.products[2 * p + 1]
+        ]
     for r in range(system.flux_count):
         forward = k[r] * x[at[4 * r]] * x[at[4 * r + 1]]
         system.flux[r] = forward - k[system.flux_count + r] * x[at[4 * r + 2]] * x[at[4 * r + 3]]

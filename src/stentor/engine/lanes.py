@@ -53,7 +53,9 @@ class RowsType(types.Type):
 @register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: LanesType) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.width))
+        super().__init__(
+            manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.width)
+        )
 
 
 @register_model(RowsType)
@@ -81,7 +83,9 @@ def as_rows(_: Any, array: Any) -> Any:
 
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     row = context.cast(builder, arguments[1], signature.args[1], types.intp)
-    return builder.gep(arguments[0], [builder.mul(row, row.type(signature.args[0].lanes.width))], inbounds=True)
+    return builder.gep(
+        arguments[0], [builder.mul(row, row.type(signature.args[0].lanes.width))], inbounds=True
+    )
 
 
 @intrinsic
@@ -107,7 +111,9 @@ def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: LanesTyp
 def _load(_: Any, rows: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _row_address(context, builder, signature, arguments)
-        return builder.load(builder.bitcast(address, context.get_value_type(rows.lanes).as_pointer()), align=4)
+        return builder.load(
+            builder.bitcast(address, context.get_value_type(rows.lanes).as_pointer()), align=4
+        )
 
     return rows.lanes(rows, row), emit
 
@@ -184,7 +190,9 @@ smaller = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<
 larger = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 zero_below = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a.type(None), a))
 any_below = _lanewise(lambda builder, a, b: _any(builder, builder.fcmp_ordered("<", a, b)), types.boolean)
-any_differs = _lanewise(lambda builder, a, b: _any(builder, builder.fcmp_unordered("!=", a, b)), types.boolean)
+any_differs = _lanewise(
+    lambda builder, a, b: _any(builder, builder.fcmp_unordered("!=", a, b)), types.boolean
+)
 greatest = _lanewise(_greatest, types.float64)
 """The largest lane. The second argument stands in for any lane that is not a number."""
 

@@ -24,7 +24,7 @@ from stentor.engine.lanes import (
 
 SOLVED, BELOW_ZERO, OUT_OF_STEPS, DIVERGED = range(4)
 
-NEXT_STEP, STEP_AFTER_DOSE, JUST_DOSED, STEPS_LEFT = range(4)
+NEXT_STEP, STEP_AFTER_DOSE, JUST_DOSED, STEPS_LEFT, LAST_ERROR = range(5)
 """What an adaptive stepper remembers from one stop to the next."""
 
 
@@ -39,12 +39,14 @@ class RungeKutta(NamedTuple):
     """An explicit embedded pair whose last stage is the next step's first.
 
     Row s of `tableau` leads to stage s + 1, and the last row weighs the error. Values under `negligible`
-    become zero, since subnormal numbers stall some processors.
+    become zero, since subnormal numbers stall some processors. If `clamped`, so do negative ones, which
+    at a loose tolerance would otherwise run away.
     """
 
     relative: float
     absolute: float
     negligible: float
+    clamped: bool
     order: float
     tableau: Any
 
@@ -55,6 +57,7 @@ class Rosenbrock(NamedTuple):
     relative: float
     absolute: float
     negligible: float = 0.0
+    clamped: bool = False
     order: float = 4.0
 
 
@@ -62,7 +65,9 @@ def _square(*rows: list[float]) -> Any:
     return np.array([row + [0.0] * (len(rows) - len(row)) for row in rows])
 
 
-BOGACKI_SHAMPINE = _square([1 / 2], [0, 3 / 4], [2 / 9, 1 / 3, 4 / 9], [-5 / 72, 1 / 12, 1 / 9, -1 / 8])
+STABILISED = _square([1 / 7.5], [0, 1 / 2], [0, 0, 1], [0.2, 0, -0.4, 0.2])
+"""Second order, with the third stage spent on stability: it reaches twice as far as a third-order method."""
+
 DORMAND_PRINCE = _square(
     [1 / 5],
     [3 / 40, 9 / 40],
@@ -217,21 +222,28 @@ def _advance_adaptively(method: RungeKutta, system: System, span: float, memory:
         if done + h == done:
             return DIVERGED
         error = _attempt(method, system, h, memory)
-        proposed = h * min(5.0, max(0.2, 0.9 * error ** (-0.5 / method.order)))
+        log_error = 0.5 * math.log(error + 1e-12) / method.order
         if error > 1:
-            memory[NEXT_STEP] = proposed
+            memory[NEXT_STEP] = h * max(0.2, 0.9 * math.exp(-log_error))
             continue
+        # Heeding the last error too (PI control) keeps a step at its limit of stability from overshooting.
+        proposed = h * min(5.0, 0.95 * math.exp(0.3 * memory[LAST_ERROR] - 0.7 * log_error))
+        memory[LAST_ERROR] = max(log_error, -1.0)
         # A step cut short by a stop says little about how long the next may be.
         memory[NEXT_STEP] = max(proposed, memory[NEXT_STEP]) if arrives and proposed > h else proposed
         if memory[JUST_DOSED]:
             memory[STEP_AFTER_DOSE], memory[JUST_DOSED] = memory[NEXT_STEP], 0.0
         for i in range(system.species):
             value = system.trial[i]
-            system.state[i] = zero_below(value, method.negligible) - zero_below(0.0 - value, method.negligible)
+            system.state[i] = zero_below(value, method.negligible)
+            if not method.clamped:
+                system.state[i] = system.state[i] - zero_below(0.0 - value, method.negligible)
         done += h
         if arrives:
             return SOLVED
 
 
-advance = _by_method({Euler: _advance_by_euler, RungeKutta: _advance_adaptively, Rosenbrock: _advance_adaptively})
+advance = _by_method(
+    {Euler: _advance_by_euler, RungeKutta: _advance_adaptively, Rosenbrock: _advance_adaptively}
+)
 """Moves the state on by a span of time, and gives `SOLVED` or the reason why not."""

@@ -83,7 +83,11 @@ def wire_network(
         Flux(
             tuple(map(network.index, reaction.steps[0].factors)),
             tuple(map(network.index, reaction.steps[1].factors)),
-            [(network.index(name), change / free[name]) for name, change in reaction.steps[0].changes if name in free],
+            [
+                (network.index(name), change / free[name])
+                for name, change in reaction.steps[0].changes
+                if name in free
+            ],
             reaction.quantum,
         )
         for reaction in network.conversions
@@ -98,7 +102,9 @@ def network_constants(network: Network, held: Collection[str]) -> Floats:
         if reaction.is_decay or reaction.is_inflow:
             species = network[(reaction.reactants or reaction.products)[0][0]]
             if not (species.boundary or species.id in held):
-                (decay if reaction.is_decay else inflow)[network.index(species.id)] += reaction.forward / species.volume
+                (decay if reaction.is_decay else inflow)[network.index(species.id)] += (
+                    reaction.forward / species.volume
+                )
     forward = [reaction.forward for reaction in network.conversions]
     reverse = [reaction.reverse for reaction in network.conversions]
     return np.concatenate((forward, reverse, decay, inflow, [each.initial for each in network.species]))

@@ -1,19 +1,43 @@
 """How far a candidate's readings are from what a batch wants."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from stentor.arrays import Floats
+from stentor.chemistry.given import tunable
 from stentor.chemistry.rules import Chemistry, Rules
 from stentor.chemistry.tunable import Tunable
 from stentor.engine.accurate import Accurate
 from stentor.engine.fast import Adaptive
+from stentor.engine.scoring import verify
 from stentor.errors import SolverError
+from stentor.network import Network
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task
+from stentor.workers import SERIAL, Workers
 
 
 def rules_for(task: Task, chemistry: Chemistry) -> Rules:
     return Rules(chemistry, task.ports, task.outputs, task.batch(8, Purpose.TRAINING).held)
+
+
+def tunable_for(network: Network, task: Task, keep: Mapping[str, Any] | None = None) -> Tunable:
+    """What the task or the caller wants kept is kept."""
+    kept = {**task.chemistry.get("keep", {}), **(keep or {})}
+    return tunable(
+        network,
+        rules_for(
+            task, Chemistry(kind="open", boundary_species=0, max_species=200, max_reactions=1000, keep=kept)
+        ),
+    )
+
+
+def rate_errors(spread: float, draws: int, rng: np.random.Generator) -> Floats | None:
+    """Log-normal factors in opposite pairs, which cancels most of the noise of having so few."""
+    half = spread * rng.standard_normal((1024, draws // 2))
+    return np.exp(np.hstack((half, -half))) if spread else None
 
 
 class Loss:
@@ -21,16 +45,23 @@ class Loss:
 
     In expectation that differs from the error by a constant, but it has none of the noise of guessing a
     0/1 target from too little evidence, so far fewer protocols pin it down.
+
+    With `errors` (constants × draws) it is the mean over those factors on the rates, at one evaluation each.
     """
 
-    def __init__(self, task: Task, batch: Batch, tolerance: float, patience: float = 1.0) -> None:
-        self.task, self.batch = task, batch
+    def __init__(
+        self, task: Task, batch: Batch, tolerance: float, patience: float = 1.0, errors: Floats | None = None
+    ) -> None:
+        self.task, self.batch, self._errors = task, batch, errors
+        self.draws = 1 if errors is None else errors.shape[1]
         samples = batch.samples
         gap = float(samples.weight @ (samples.blind - samples.ideal) ** 2)
         typical = float(samples.weight @ samples.ideal**2)
         self.estimates_skill = task.objective is None and gap > 1e-20 * typical
         self._ideal = samples.ideal[:, None].astype(np.float32)
-        self._scale = np.sqrt(samples.weight / (gap if self.estimates_skill else typical or 1))[:, None].astype(np.float32)
+        self._scale = np.sqrt(samples.weight / (gap if self.estimates_skill else typical or 1))[
+            :, None
+        ].astype(np.float32)
         self._engine = Adaptive(batch, tolerance, typical**0.5 or 1.0, patience)
 
     def of_readings(self, readings: Floats) -> Floats:
@@ -39,7 +70,24 @@ class Loss:
             return self.task.objective(self.batch, readings)
         return (readings - self._ideal) * self._scale
 
-    def residuals(self, candidate: Tunable, constants: Floats) -> Floats | None:
+    def residuals(self, candidate: Tunable, values: Floats) -> Floats | None:
+        """From values × variants to residuals × variants, or None where any variant cannot be solved."""
+        constants = candidate.constants(values)
+        if self._errors is None:
+            return self._solve(candidate, constants)
+        rates, variants = len(constants) - (len(candidate.wiring.starts) - 1), values.shape[1]
+        constants = np.tile(constants, self.draws)
+        constants[:rates] *= np.repeat(self._errors[np.arange(rates) % len(self._errors)], variants, axis=1)
+        # A lone variant's draws share one pass. Otherwise each draw's variants must, to share their steps.
+        passes = [
+            self._solve(candidate, each) for each in np.hsplit(constants, 1 if variants == 1 else self.draws)
+        ]
+        solved = [each for each in passes if each is not None]
+        return (
+            np.vstack(solved).reshape(-1, variants) / self.draws**0.5 if len(solved) == len(passes) else None
+        )
+
+    def _solve(self, candidate: Tunable, constants: Floats) -> Floats | None:
         readings = self._engine.readings(candidate.wiring, constants)
         if readings is None or not np.abs(readings).max() < 1e15:
             return None
@@ -47,13 +95,20 @@ class Loss:
         return residuals if np.abs(residuals).max() < 1e15 else None
 
     def __call__(self, candidate: Tunable) -> float:
-        """One evaluation. Infinite where the candidate cannot be solved."""
-        residuals = self.residuals(candidate, candidate.constants(candidate.values)[:, None])
+        """Infinite where the candidate cannot be solved."""
+        residuals = self.residuals(candidate, candidate.values[:, None])
         return np.inf if residuals is None else float(np.square(residuals, dtype=float).sum())
 
-    def accurately(self, candidate: Tunable) -> float:
+    def verifies(self, candidate: Tunable) -> bool:
+        """Whether the task's own test of a winner passes, where it has one."""
         try:
-            readings = Accurate(candidate.network(), 1e-5).readings(self.batch)
+            return self.task.verify is None or verify(Accurate(candidate.network()), self.task).passed
+        except SolverError:
+            return False
+
+    def accurately(self, candidate: Tunable, workers: Workers = SERIAL) -> float:
+        try:
+            readings = Accurate(candidate.network(), 1e-5, workers).readings(self.batch)
         except SolverError:
             return np.inf
         return float(np.nan_to_num(np.square(self.of_readings(readings[:, None])).sum(), nan=np.inf))

@@ -24,6 +24,7 @@ class Budget:
     allowed: int = 2**62
     should_stop: Callable[[], bool] = lambda: False
     spent: int = 0
+    unsolvable: int = 0
 
     def take(self, evaluations: int) -> bool:
         if self.spent + evaluations > self.allowed or self.should_stop():
@@ -37,26 +38,28 @@ class Refinement(Generic[Candidate]):
 
     A trial point's derivatives ride in the lanes beside it, so an accepted step costs one pass. Where the
     knobs outnumber the lanes, most steps move only those that promised the most at the last full Jacobian.
-
-    `errors` are factors on the rates, as constants × draws. With them the fit is to all the draws at once.
     """
 
-    def __init__(self, start: Candidate, measure: Loss, budget: Budget, errors: Floats | None = None) -> None:
-        self._start, self._measure, self._budget, self._errors = start, measure, budget, errors
+    def __init__(self, start: Candidate, measure: Loss, budget: Budget) -> None:
+        self._start, self._measure, self._budget = start, measure, budget
         self._knobs = knobs = start.knobs
         self._lower, self._upper = knobs.encode(knobs.lower), knobs.encode(knobs.upper)
         self._point = knobs.encode(start.values[knobs.index])
         self._moving: Ints = np.arange(len(self._point))
         self._damping, self._accepted = 0.03, 0
-        self.loss = self.first_loss = np.inf
+        self.loss = np.inf
         self.finished = True
         if solved := self._linearise(self._point, self._moving):
             self.loss, self._gradient, self._curvature = solved
-            self.first_loss, self.finished = self.loss, not len(self._point)
+            self.finished = not len(self._point)
 
     @property
     def best(self) -> Candidate:
-        return self._start.with_values(self._values(self._point[:, None])[:, 0]) if self._accepted else self._start
+        return (
+            self._start.with_values(self._values(self._point[:, None])[:, 0])
+            if self._accepted
+            else self._start
+        )
 
     def run(self, steps: int, least_gain: float = 0.0) -> "Refinement[Candidate]":
         """Stops early after two accepted steps in a row that each gain less than this share of the loss."""
@@ -75,33 +78,26 @@ class Refinement(Generic[Candidate]):
         values[self._knobs.index] = self._knobs.decode(points)
         return values
 
-    def _residuals(self, points: Floats) -> Floats | None:
-        constants = self._start.constants(self._values(points))
-        if self._errors is None:
-            return self._measure.residuals(self._start, constants)
-        draws = [self._measure.residuals(self._start, constants * error[:, None]) for error in self._errors.T]
-        solved = [draw for draw in draws if draw is not None]
-        return np.vstack(solved) / len(draws) ** 0.5 if len(solved) == len(draws) else None
-
     def _linearise(self, point: Floats, moving: Ints) -> tuple[float, Floats, Floats] | None:
         columns = []
-        draws = 1 if self._errors is None else self._errors.shape[1]
         for first in range(0, max(1, len(moving)), LANES - 1):
             nudged = moving[first : first + LANES - 1]
-            if not self._budget.take((len(nudged) + 1) * draws):
+            if not self._budget.take((len(nudged) + 1) * self._measure.draws):
                 self.finished = True
                 return None
             nudge = np.where(point[nudged] + _NUDGE > self._upper[nudged], -_NUDGE, _NUDGE)
             points = np.repeat(point[:, None], len(nudged) + 1, axis=1)
             points[nudged, np.arange(1, len(nudged) + 1)] += nudge
-            residuals = self._residuals(points)
+            residuals = self._measure.residuals(self._start, self._values(points))
             if residuals is None:
+                self._budget.unsolvable += 1
                 return None
             centre = residuals[:, 0].astype(float)
             if not first and centre @ centre >= self.loss:
                 return None
             columns.append((residuals[:, 1:] - residuals[:, :1]) / nudge)
         jacobian = columns[0] if len(columns) == 1 else np.hstack(columns)
+        self.jacobian = jacobian
         return float(centre @ centre), jacobian.T @ centre, jacobian.T @ jacobian
 
     def _try_step(self) -> None:
@@ -111,7 +107,10 @@ class Refinement(Generic[Candidate]):
         damping = self._damping * self.loss + 1e-12 * self._curvature.diagonal().max() + 1e-300
         system = self._curvature * np.outer(free, free) + damping * np.eye(len(moving))
         step = np.linalg.solve(system, -gradient * free)
-        step = np.clip(point + step * min(1, _LONGEST_STEP / (np.abs(step).max() + 1e-300)), lower, upper) - point
+        step = (
+            np.clip(point + step * min(1, _LONGEST_STEP / (np.abs(step).max() + 1e-300)), lower, upper)
+            - point
+        )
         promised = -(2 * gradient @ step + step @ self._curvature @ step)
         trial = self._point.copy()
         trial[moving] += step

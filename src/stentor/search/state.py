@@ -35,6 +35,7 @@ class SearchState:
     demoted: int = 0
     improved_at: int = 0
     progress_mark: float = float("inf")
+    solved: bool = False
     population: list[Member] = field(default_factory=list)
     front: list[Member] = field(default_factory=list)
 
@@ -51,7 +52,10 @@ class SearchState:
     @classmethod
     def from_data(cls, data: dict[str, Any], rules: Rules) -> Self:
         members = {
-            key: [Member(Genome.from_data(each["genome"], rules), each["loss"], each["failures"]) for each in data[key]]
+            key: [
+                Member(Genome.from_data(each["genome"], rules), each["loss"], each["failures"])
+                for each in data[key]
+            ]
             for key in ("population", "front")
         }
         return cls(**{**data, **members})
@@ -67,6 +71,11 @@ class Limits(NamedTuple):
 
 class Search(Protocol):
     rules: Rules
+    smallest_round: int
+    """The fewest evaluations with which a round can do anything."""
+
+    def warm_up(self) -> None:
+        """Loads or compiles the kernels, so that a budget in seconds goes to searching."""
 
     def step(self, state: SearchState, limits: Limits) -> None:
         """Advances the state by one round."""

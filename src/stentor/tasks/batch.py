@@ -55,6 +55,10 @@ class Batch:
     def held(self) -> frozenset[str]:
         return frozenset(name for each in self.series for name in each.levels)
 
+    def denoised(self) -> Self:
+        """With the ideal observer's outputs as the targets. Skill is the same on average, and far steadier."""
+        return replace(self, samples=self.samples._replace(target=self.samples.ideal))
+
     def thinned(self, growth: float) -> Self:
         """Fewer samples that carry the same weight, for a cheaper error that is nearly the same.
 
@@ -99,9 +103,10 @@ def flatten(
         for action, given in ((ADD, each.boluses), (HOLD, each.levels)):
             dose_rows += [(d.times, number, port[name], action, d.amounts) for name, d in given.items()]
         for name, wanted in each.targets.items():
-            ideal = wanted.values if wanted.ideal is None else wanted.ideal
+            value = 0.0 if wanted.values is None else wanted.values
+            ideal = value if wanted.ideal is None else wanted.ideal
             blind = np.nan if wanted.blind is None else wanted.blind
-            sample_rows.append((wanted.times, number, port[name], wanted.values, wanted.weights, ideal, blind))
+            sample_rows.append((wanted.times, number, port[name], value, wanted.weights, ideal, blind))
     time, *keys, amount = _columns(dose_rows, 5)
     doses = DoseColumns(*(key.astype(np.int32) for key in keys), time, amount)  # type: ignore[call-arg,arg-type]
     time, owner, read, *values = _columns(sample_rows, 7)
@@ -129,7 +134,9 @@ def _columns(rows: Iterable[tuple[ArrayLike, ...]], width: int) -> Floats:
             for column, values in enumerate(row):
                 columns[column, at : at + size] = values
         except (ValueError, TypeError):
-            raise StentorError(f"a series with {size} times needs one number, or {size}, beside them") from None
+            raise StentorError(
+                f"a series with {size} times needs one number, or {size}, beside them"
+            ) from None
         at += size
     return columns
 

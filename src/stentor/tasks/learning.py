@@ -104,17 +104,21 @@ def _ab_ba(given: Stimulation, rng: np.random.Generator) -> list[Lifetime]:
     for associated, s_first in ((True, typical), (False, ~typical)):
         stimuli, controls = starts + GAP * ~s_first, starts + GAP * s_first
         belief = _by_counting(starts, s_first, 3.0)
-        lifetimes.append(Lifetime(associated, length, stimuli, controls, stimuli[starts >= length // 2], belief))
+        lifetimes.append(
+            Lifetime(associated, length, stimuli, controls, stimuli[starts >= length // 2], belief)
+        )
     return lifetimes
 
 
-def _series(lifetime: Lifetime, bolus: float) -> Series:
+def as_series(lifetime: Lifetime, bolus: float) -> Series:
     steps = (lifetime.scored[:, None] + _WINDOW).ravel()
     return Series(
         "associated" if lifetime.associated else "unassociated",
         lifetime.length * STEP,
         boluses={"S": Doses(lifetime.stimuli * STEP, bolus), "C": Doses(lifetime.controls * STEP, bolus)},
-        targets={"O": Targets((steps + 1) * STEP, float(lifetime.associated), 1.0, lifetime.belief(steps), 0.5)},
+        targets={
+            "O": Targets((steps + 1) * STEP, float(lifetime.associated), 1.0, lifetime.belief(steps), 0.5)
+        },
     )
 
 
@@ -129,7 +133,9 @@ def _two_bit(given: Stimulation) -> Protocol:
         associated = typical == "SC"
         probe = "SC" if associated else "SS"
         order = np.array(list(noise + 3 * typical + probe + noise + probe))
-        wanted = Targets((read + 1) * STEP, in_window * associated, 3 if associated else 1, blind=in_window / 2)
+        wanted = Targets(
+            (read + 1) * STEP, in_window * associated, 3 if associated else 1, blind=in_window / 2
+        )
         boluses = {name: Doses(arrivals[order == name], given.bolus) for name in "SC"}
         label = f"typical {typical}, noise {noise}"
         series.append(Series(label, given.steps(700) * STEP, boluses, targets={"O": wanted}))
@@ -153,7 +159,7 @@ FIVE = (*WORLDS, "two-bit")
 
 
 def _draw(name: str, given: Stimulation, rng: np.random.Generator) -> Protocol:
-    return [_series(lifetime, given.bolus) for lifetime in WORLDS[name].lifetimes(given, rng)]
+    return [as_series(lifetime, given.bolus) for lifetime in WORLDS[name].lifetimes(given, rng)]
 
 
 def learning_task(name: str, given: Stimulation) -> Task:
@@ -161,6 +167,8 @@ def learning_task(name: str, given: Stimulation) -> Task:
         name,
         inputs=("S", "C"),
         outputs=("O",),
+        smooth=True,
+        is_conditioning=True,
         chemistry={"kind": "aggregate"},
         yardstick="0 is the best guess that ignores history, 1 is the ideal Bayesian observer",
         recipe={"builtin": name, "options": given.model_dump()},

@@ -24,10 +24,15 @@ class Targets:
     """
 
     times: ArrayLike
-    values: ArrayLike = 0.0
+    values: ArrayLike | None = None
     weights: ArrayLike = 1.0
     ideal: ArrayLike | None = None
     blind: ArrayLike | None = None
+
+    @property
+    def shown(self) -> bool:
+        """False for bare readings, which an objective judges in its own way."""
+        return self.values is not None
 
 
 @dataclass(frozen=True)

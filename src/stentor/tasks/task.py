@@ -1,9 +1,9 @@
 """A task: a source of protocols, with what is needed to run and judge them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,15 @@ MOST_PROTOCOLS = 20_000
 
 Objective: TypeAlias = Callable[[Batch, Floats], Floats]
 """From readings (samples × candidates) to residuals (any number × candidates), whose squares sum to the error."""
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    evidence: str
+
+
+Verification: TypeAlias = Callable[[Callable[[Batch], Floats], Sequence[str]], Verdict]
+"""A test of a winner that owes nothing to its training. It is given a simulator and the species' ids."""
 
 
 class Purpose(IntEnum):
@@ -35,6 +44,9 @@ class Task:
 
     `step` is the fixed step of the paper's method. `chemistry` holds the settings that the task runs with
     unless the user chooses others. A task with `parts` weighs them equally and has no protocols of its own.
+    With `solved_below`, a search ends at the first network that has a lower loss and passes `verify`.
+    `smooth` says that targets come in long, even windows, so that a search may read only part of each.
+    `is_conditioning` marks the paper's tasks, to which its analyses of S, C and O apply.
     `recipe` is plain data from which the task can be built again; a task written in Python has none.
     """
 
@@ -47,6 +59,10 @@ class Task:
     chemistry: Mapping[str, Any] = field(default_factory=lambda: {"kind": "open"})
     units: Units = field(default_factory=Units)
     objective: Objective | None = None
+    verify: Verification | None = None
+    solved_below: float | None = None
+    smooth: bool = False
+    is_conditioning: bool = False
     parts: tuple["Task", ...] = ()
     yardstick: str = "0 is the best constant output, 1 is no error"
     recipe: Mapping[str, Any] | None = None
@@ -58,6 +74,18 @@ class Task:
     @property
     def is_random(self) -> bool:
         return callable(self.protocols) or any(part.is_random for part in self.parts)
+
+    def __str__(self) -> str:
+        judged = (
+            "It has an objective of its own, and so no skill."
+            if self.objective
+            else f"In skill, {self.yardstick}."
+        )
+        ports = f"Inputs: {', '.join(self.inputs) or 'none'}. Outputs: {', '.join(self.outputs)}."
+        return f"{self.name}: {self.summary}\n{ports} Chemistry: {self.chemistry['kind']}.\n{judged}"
+
+    def thin(self, batch: Batch, growth: float) -> Batch:
+        return batch.thinned(growth) if self.smooth else batch
 
     def batch(self, count: int, purpose: Purpose, seed: int = 0, turn: int = 0) -> Batch:
         """`count` protocols, or the only one. The same arguments give the same batch."""

@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: demo test check
+
+demo: .venv/product
+	$(BIN)/stentor evolve non-clocked --seconds 20
+
+test: .venv/test-tools
+	$(BIN)/pytest --numprocesses 2
+
+check: .venv/test-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/product: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/test-tools: .venv/product
+	$(BIN)/pip install --quiet --editable '.[test]'
+	touch $@

@@ -1,0 +1,1 @@
+"""What a network does and how: beliefs, manipulations, motifs and assays."""

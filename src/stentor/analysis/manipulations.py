@@ -1,0 +1,113 @@
+"""Changing one thing about a network, and measuring what that does to its behaviour."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from stentor.engine.accurate import Accurate
+from stentor.engine.scoring import Score, score_readings
+from stentor.errors import SolverError
+from stentor.network import Network, Reaction, side
+from stentor.tasks.batch import Batch
+from stentor.tasks.task import Purpose, Task
+from stentor.workers import SERIAL, Workers
+
+TOLERANCE = 1e-5
+"""For analyses, whose figures are shown to three digits."""
+
+EXTRA_DECAY, EXTRA_INFLOW = 100.0, 5.0
+"""At the paper's step of 0.01. They scale with a task's own step."""
+
+
+def _with(network: Network, added: Reaction) -> Network:
+    while added.id in {each.id for each in network.reactions}:
+        added = replace(added, id=added.id + "_")
+    return network.with_reactions((*network.reactions, added))
+
+
+def with_decay(network: Network, species: str, rate: float) -> Network:
+    """The network with this much more first-order decay of one species."""
+    return _with(
+        network, Reaction(f"extra_decay_{species}", side(species), (), rate * network[species].volume)
+    )
+
+
+def with_inflow(network: Network, species: str, rate: float) -> Network:
+    """The network with this much more inflow of one species, in concentration per time."""
+    return _with(
+        network, Reaction(f"extra_inflow_{species}", (), side(species), rate * network[species].volume)
+    )
+
+
+def pushed(network: Network, task: Task, species: str) -> dict[str, Network]:
+    pace = 0.01 / task.step
+    return {
+        "more decay": with_decay(network, species, EXTRA_DECAY * pace),
+        "more inflow": with_inflow(network, species, EXTRA_INFLOW * pace),
+    }
+
+
+def standing(score: Score) -> float:
+    """Skill, or the error where the task has no skill."""
+    return score.error if score.skill is None else score.skill
+
+
+def measure_name(score: Score) -> str:
+    return "error" if score.skill is None else "skill"
+
+
+def trial(networks: Sequence[Network], task: Task, batch: Batch, workers: Workers = SERIAL) -> pd.DataFrame:
+    """For each network: its standing, and its mean output where the target is high and where it is low.
+
+    A network that cannot be solved has blanks.
+    """
+    samples = batch.samples
+    high = samples.target > np.average(samples.target, weights=samples.weight)
+
+    steady = batch.denoised()
+
+    def one(network: Network) -> tuple[float, ...]:
+        try:
+            readings = Accurate(network, TOLERANCE).readings(batch)
+        except SolverError:
+            return (np.nan,) * 3
+        means = (float(readings[chosen].mean()) if chosen.any() else np.nan for chosen in (high, ~high))
+        return standing(score_readings(readings, task, steady)), *means
+
+    return pd.DataFrame(
+        workers.map(one, networks), columns=["standing", "output_when_high", "output_when_low"], dtype=float
+    )
+
+
+def manipulations(network: Network, task: Task, workers: Workers = SERIAL) -> pd.DataFrame:
+    """The paper's Figure 13 for every species. The first row is the untouched network."""
+    variants = {("", "none"): network}
+    for species in network.species:
+        if not species.boundary:
+            variants |= {(species.id, how): each for how, each in pushed(network, task, species.id).items()}
+    table = trial(
+        list(variants.values()), task, task.batch(8 if task.parts else 32, Purpose.ANALYSIS), workers
+    )
+    return pd.concat([pd.DataFrame(list(variants), columns=["species", "manipulation"]), table], axis=1)
+
+
+def importance(network: Network, task: Task, workers: Workers = SERIAL) -> pd.DataFrame:
+    """How much worse the network does without each reaction, with nothing refitted."""
+    conversions, batch = network.conversions, task.batch(8 if task.parts else 32, Purpose.ANALYSIS)
+    lacking = [
+        network.with_reactions(tuple(each for each in network.reactions if each is not gone))
+        for gone in conversions
+    ]
+    standings = trial([network, *lacking], task, batch, workers).standing.to_numpy()
+    worse = 1 if score_readings(batch.samples.target, task, batch).skill is None else -1
+    return pd.DataFrame(
+        {
+            "reaction": [each.id for each in conversions],
+            "equation": [each.equation() for each in conversions],
+            "forward": [each.forward for each in conversions],
+            "reverse": [each.reverse for each in conversions],
+            "importance": worse * (standings[1:] - standings[0]),
+        }
+    )

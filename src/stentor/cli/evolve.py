@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import stentor
+from stentor.cli import options
+from stentor.cli.display import conclude, progress_display
+
+
+def command(
+    task: options.Task,
+    seed: options.Seed = 0,
+    seconds: options.Seconds = None,
+    evaluations: options.Evaluations = None,
+    target_skill: options.TargetSkill = None,
+    method: Annotated[str, Option(help="default, or paper for the algorithm of 2012.")] = "default",
+    chemistry: Annotated[
+        str | None, Option(help="aggregate, rearrangement, polymer or open.  [default: the task's]")
+    ] = None,
+    robust: options.Robust = False,
+    rate_error: options.RateError = 0.1,
+    start: Annotated[Path | None, Option("--from", metavar="MODEL", help="Start at this network.")] = None,
+    report: Annotated[bool, Option(help="Explain the winner in report.html.")] = True,
+    set_: options.Set = None,
+    workers: options.Workers = None,
+    out: options.Folder = None,
+) -> int:
+    """Evolve a network for a task.
+
+    With no budget it stops when progress does. Ctrl-C keeps the best so far.
+    """
+    out = options.folder(out, Path(task).stem)
+    budget = {"seconds": seconds, "evaluations": evaluations, "target_skill": target_skill}
+    given = options.settings(
+        set_,
+        seed=seed,
+        method=method,
+        chemistry=chemistry,
+        start=start,
+        report=report,
+        workers=workers,
+        **budget,
+    )
+    with progress_display() as progress:
+        result = stentor.evolve(task, out=out, progress=progress, **{"robust": rate_error * robust} | given)
+    return conclude(result, out)

@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import stentor
+from stentor.cli import options
+from stentor.files import refuse_existing
+
+
+def command(
+    task: Annotated[str | None, Argument(metavar="[TASK]", help=options.TASK_HELP)] = None,
+    set_: options.Set = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="The drawing (.svg, .pdf, .png).  [default: TASK.svg]")
+    ] = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """List the built-in tasks, or describe and draw one task."""
+    if task is None:
+        for each in stentor.list_tasks():
+            print(f"{each.name:<15}{each.chemistry['kind']:<11}{each.summary}")
+        return
+    found, out = stentor.get_task(task, **options.settings(set_)), out or Path(f"{Path(task).stem}.svg")
+    refuse_existing(out, overwrite)
+    stentor.preview_task(found).save(out)
+    print(f"{found}\n\nDrawn in {out}")

@@ -1,0 +1,37 @@
+"""Every species over time, where tasks read only their outputs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from stentor.arrays import Floats
+from stentor.engine.accurate import Simulator
+from stentor.errors import StentorError
+from stentor.tasks.batch import MOST_SAMPLES, Batch, flatten
+from stentor.tasks.series import Series, Targets
+
+
+def require_few_enough(readings: int) -> None:
+    if readings > MOST_SAMPLES:
+        raise StentorError(f"runs × species × points is over the limit of {MOST_SAMPLES:,}; ask for fewer")
+
+
+def trajectories(
+    read: Callable[[Batch], Floats], ids: Sequence[str], series: Sequence[Series], times: Floats
+) -> Floats:
+    """Series × species × times."""
+    everything = dict.fromkeys(ids, Targets(times))
+    batch = flatten([replace(each, targets=everything) for each in series])
+    return read(batch).reshape(len(series), len(ids), len(times))
+
+
+def time_course(simulator: Simulator, series: Series, points: int = 600) -> tuple[Floats, dict[str, Floats]]:
+    """One series on a grid that also shows the jump at each dose."""
+    given = (*series.boluses.values(), *series.levels.values())
+    dosed = np.concatenate([np.ravel(doses.times) for doses in given] + [[]])
+    times = np.unique(
+        np.concatenate((np.linspace(0, series.duration, points + 1), dosed, dosed + 1e-6 * series.duration))
+    )
+    ids = [each.id for each in simulator.species]
+    return times, dict(zip(ids, trajectories(simulator.readings, ids, [series], times)[0], strict=True))

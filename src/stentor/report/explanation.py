@@ -1,0 +1,315 @@
+"""The page that explains one network."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from stentor.analysis.beliefs import BeliefFit
+from stentor.analysis.explanation import Conditioning, Explanation
+from stentor.analysis.manipulations import measure_name
+from stentor.analysis.memory import LONG_TERM, SHORT_TERM
+from stentor.analysis.motifs import MOTIFS
+from stentor.analysis.stress import PAIRINGS, extinguishes
+from stentor.report.diagram import diagram
+from stentor.report.dynamics import dynamics_plot
+from stentor.report.page import Block, Page, Table, settings_table
+from stentor.report.plots import BLUE, GREY, RED, Plot, legend_below, lines, log_axis, panels
+
+
+def roles(found: Explanation) -> dict[str, list[str]]:
+    task, named = found.task, {name: list[str]() for name in found.core.ids}
+    fed = [name for each in found.core.reactions if each.is_inflow for name in each.species]
+    inputs = {"stimulus": ["S"], "control": ["C"]} if task.is_conditioning else {"input": list(task.inputs)}
+    boundary = [each.id for each in found.core.species if each.boundary and each.id not in task.inputs]
+    groups = {
+        **inputs,
+        "output": task.outputs,
+        LONG_TERM: found.memory.long_term,
+        SHORT_TERM: found.memory.short_term,
+        "food": fed,
+        "boundary": boundary,
+    }
+    for role, members in groups.items():
+        for name in members:
+            named[name].append(role)
+    return named
+
+
+def finding(found: Explanation) -> list[str]:
+    task, memory, skill = found.task, found.memory, found.score.skill
+    verb = (
+        "runs"
+        if skill is None
+        else "solves"
+        if skill >= 0.8
+        else "partly solves"
+        if skill >= 0.2
+        else "does not solve"
+    )
+    where = "on unseen protocols" if task.is_random else "on the task's fixed protocol"
+    said = [
+        f"This network {verb} “{task.name}”: {found.score} {where}."
+        + f" In skill, {task.yardstick}." * (skill is not None),
+        f"It has {found.network.size_in_words}. Its core has {found.core.size_in_words}, with {found.core_score}.",
+    ]
+    if task.verify:
+        said.append(
+            f"It {'passes' if found.verdict.passed else 'fails'} the task's independent test: {found.verdict.evidence}."
+        )
+    if found.conditioning:
+        kept = "No single species of the core carries a learnt response."
+        if memory.long_term:
+            kept = f"The core keeps what it has learnt in the level of {' and '.join(memory.long_term)}."
+        if memory.short_term:
+            kept += (
+                f" The gap from one stimulus to the other is bridged by {' and '.join(memory.short_term)}."
+            )
+        names = dict.fromkeys(motif.name for motif in found.conditioning.motifs)
+        motifs = " and ".join(f"“{name}” ({MOTIFS[name]})" for name in names)
+        said.append(
+            kept
+            + (f" It has the paper's motif {motifs}." if names else " It has none of the paper's motifs.")
+        )
+    return said
+
+
+def belief_plot(fit: BeliefFit, name: str = "beliefs") -> Plot:
+    def draw(figure: Figure) -> None:
+        for axes, (condition, rows) in zip(
+            panels(figure, 1, 2, sharey=True), fit.example.groupby("condition"), strict=True
+        ):
+            axes.plot(rows.time, rows.output, color=GREY, linewidth=0.7, label="output O")
+            axes.plot(rows.time, rows.posterior, color=RED, linestyle="--", label="ideal posterior")
+            axes.plot(rows.time, rows.belief, color=BLUE, label="belief read from concentrations")
+            axes.set(title=condition, xlabel="time", ylim=(-0.05, 1.3))
+        figure.axes[0].set_ylabel("probability of association")
+        legend_below(figure)
+
+    return Plot(name, f"One pair of {fit.world} environments that the fit never saw.", fit.example, draw)
+
+
+def coefficient_table(fit: BeliefFit, name: str = "belief-coefficients") -> Table:
+    rows = [*fit.coefficients.items(), ("(constant)", fit.bias)]
+    return Table(
+        name,
+        pd.DataFrame(rows, columns=["species", "weight"]),
+        f"The logistic fit's coefficients for {fit.world}.",
+    )
+
+
+def _beliefs(found: Conditioning) -> list[Block]:
+    own, random = found.beliefs[0], found.random_correlations
+    correlations = pd.DataFrame(
+        [(fit.world, fit.correlation) for fit in found.beliefs], columns=["environment", "correlation"]
+    )
+    return [
+        f"A logistic function of the whole network's concentrations follows the ideal posterior for {own.world} with a "
+        f"correlation of {own.correlation:.3f} on 30 new environments. For {len(random)} random networks the median is "
+        f"{np.median(random):.3f} (from {min(random):.3f} to {max(random):.3f}).",
+        belief_plot(own),
+        Table(
+            "belief-correlations",
+            correlations,
+            "The same reading in each kind of environment, fitted anew for each.",
+        ),
+        coefficient_table(own),
+    ]
+
+
+def _curve(
+    name: str, caption: str, data: pd.DataFrame, x: str, label: str, y: str, log: bool = False
+) -> Plot | None:
+    data = data.rename(columns={"standing": y})
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        lines(axes, data.replace([np.inf, -np.inf], np.nan), x, y, marker="o")
+        if log:
+            log_axis(axes, ticks=data[x])
+        axes.set_xlabel(label)
+        if y == "skill":
+            axes.set_ylim(max(-1.0, min(0.0, data[y].min())) - 0.05, 1.08)
+
+    cut = " Skill below −1 is off the axis." if y == "skill" and (data[y] < -1).any() else ""
+    return Plot(name, caption + cut, data, draw, 2.1) if len(data) else None
+
+
+def _extinction(curve: pd.DataFrame) -> list[Block]:
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        probed, rested = (rows for _, rows in curve.groupby("arm", sort=False))
+        lines(axes, probed, "trial", "response", marker="o", label="S on every trial")
+        axes.plot(
+            rested.trial.iloc[-1],
+            rested.response.iloc[-1],
+            "s",
+            color=RED,
+            markersize=6,
+            label="after an equal rest",
+        )
+        axes.axvspan(0.5, PAIRINGS + 0.5, color=GREY, alpha=0.12, linewidth=0, label="C follows S")
+        legend_below(figure)
+
+    falls, beyond_rest = extinguishes(curve)
+    verdict = "does not fall by a tenth when S comes alone"
+    if falls:
+        verdict = "falls when S comes alone, " + (
+            "further than it does with rest: extinction"
+            if beyond_rest
+            else "but rest does as much: forgetting"
+        )
+    return [
+        f"After pairing, the response {verdict}.",
+        Plot("extinction", "Mean output in the window after each S.", curve, draw, 2.3),
+    ]
+
+
+def _stress(found: Explanation, measure: str) -> list[Block]:
+    blocks: list[Block] = []
+    if found.conditioning:
+        blocks += _extinction(found.conditioning.extinction)
+        label = "time between events, as a multiple of the task's"
+        blocks.append(
+            _curve(
+                "period",
+                "Skill against the period of stimulation, with its 95% interval.",
+                found.conditioning.by_period,
+                "tempo",
+                label,
+                measure,
+                log=True,
+            )
+        )
+    counts = found.by_molecule_count
+    blocks += [
+        _curve(
+            "rate-errors",
+            "Every rate constant off by its own random factor: median and quartiles of 20 draws.",
+            found.by_rate_error,
+            "percent_error",
+            "error in each rate (%, standard deviation)",
+            measure,
+        ),
+        _curve(
+            "molecule-count",
+            "Exact stochastic runs, with the 95% interval.",
+            counts,
+            "molecules",
+            "molecules in one dose",
+            measure,
+            log=True,
+        ),
+    ]
+    if measure == "skill" and len(counts) and (skill := found.score.skill or 0) > 0.2:
+        enough = counts.molecules[counts.standing >= 0.8 * skill]
+        blocks.append(
+            f"It keeps four fifths of its skill from about {enough.min():,} molecules a dose."
+            if len(enough)
+            else f"At {counts.molecules.max():,} molecules a dose, the most that was tried, it has under four fifths of its skill."
+        )
+    return blocks
+
+
+def _sizes(found: Explanation, front: pd.DataFrame | None, measure: str) -> Plot:
+    data = found.pruning.rename(columns={"standing": measure}).assign(
+        networks="this one, pruned step by step"
+    )
+    if front is not None:
+        data = pd.concat(
+            [data, front[["reactions", measure]].assign(networks="the search's best of each size")]
+        )
+
+    def draw(figure: Figure) -> None:
+        lines(figure.subplots(), data, "reactions", measure, "networks", marker="o")
+        legend_below(figure)
+
+    return Plot("size", f"Size against {measure}, on protocols that no search saw.", data, draw, 2.4)
+
+
+def _progress(history: pd.DataFrame) -> Plot:
+    y = "loss" if history.skill.isna().all() else "skill"
+
+    def draw(figure: Figure) -> None:
+        for axes, column in zip(panels(figure, 1, 2), (y, "reactions"), strict=True):
+            lines(axes, history, "evaluations", column, drawstyle="steps-post", marker=".")
+            axes.xaxis.get_major_locator().set_params(nbins=4)  # type: ignore[call-arg]
+            axes.xaxis.set_major_formatter("{x:,.0f}")
+
+    return Plot("progress", "The leader during the search, by the search's own estimate.", history, draw, 2.2)
+
+
+def explanation_page(
+    found: Explanation,
+    settings: dict[str, Any],
+    front: pd.DataFrame | None = None,
+    history: pd.DataFrame | None = None,
+) -> Page:
+    task, measure, memory = found.task, measure_name(found.score), found.memory
+    lost = {"importance": "skill lost without it" if measure == "skill" else "error gained without it"}
+    core = found.core_importance.assign(reaction=range(1, len(found.core_importance) + 1)).rename(
+        columns=lost
+    )
+    turnover = [
+        (each.equation(), each.forward) for each in found.core.reactions if each.is_decay or each.is_inflow
+    ]
+    shown = {
+        name: dynamics_plot(name, caption, courses, task.inputs, task.outputs, task.units, columns)
+        for name, caption, courses, columns in (
+            ("dynamics", "The whole network in each condition. Intermediates are dotted.", found.courses, 1),
+            (
+                "manipulations-dynamics",
+                "The core with a memory species pushed, as in the paper's Figure 13.",
+                found.pushed_courses,
+                2,
+            ),
+        )
+        if courses
+    }
+    evidence = (
+        "“Response carried” is the share of the learnt response that moves when only that species is copied between a trained and "
+        "an untrained network. “Trace carried” is the share of a pairing's effect that is lost when only that species is reset "
+        "within the gap. Half-lives are of those differences, at rest."
+    )
+    parts = pd.DataFrame(
+        [(name, part.error, part.skill) for name, part in found.score.parts.items()],
+        columns=["task", "error", "skill"],
+    )
+    return Page(
+        f"{found.network.name} on “{task.name}”"
+        if found.network.name != task.name
+        else f"A network for “{task.name}”",
+        finding(found),
+        {
+            "The core": [
+                diagram(found.core, roles(found)),
+                Table("core", core, "Nothing is refitted when a reaction is taken out here."),
+                Table("core-turnover", pd.DataFrame(turnover, columns=["decay or inflow", "rate"]))
+                if turnover
+                else None,
+            ],
+            "Dynamics": [shown["dynamics"], Table("parts", parts) if len(parts) else None],
+            "Belief against posterior": _beliefs(found.conditioning) if found.conditioning else [],
+            "Where the memory is" if found.conditioning else "Pushing each species": [
+                Table("memory", memory.evidence, evidence) if found.conditioning else None,
+                shown.get("manipulations-dynamics"),
+                Table(
+                    "manipulations",
+                    memory.manipulations.rename(columns={"standing": measure}),
+                    "The core's mean output where the target is high, and where it is low. Few protocols are used, so compare with the first row.",
+                ),
+            ],
+            "Away from the task": _stress(found, measure),
+            "Size": [
+                _sizes(found, front, measure),
+                Table(
+                    "importance",
+                    found.importance.rename(columns=lost),
+                    f"The whole network. Its connection density is {found.density:.2f} reactions a species.",
+                ),
+            ],
+            "The search": [_progress(history)] if history is not None and len(history) else [],
+            "Settings": [settings_table(settings)],
+        },
+    )

@@ -1,0 +1,122 @@
+"""Driving a search: budgets, progress and checkpoints around its step function."""
+
+import threading
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from stentor.errors import StentorError
+from stentor.network import Network
+from stentor.runs.folder import RunFolder
+from stentor.runs.plan import EvolvePlan
+from stentor.runs.watching import Progress, silent
+from stentor.search.state import Limits, Member, Search, SearchState
+from stentor.tasks.task import Task
+from stentor.workers import SERIAL, Workers
+
+CHECKPOINT_SECONDS = 2.0
+
+
+class Milestone(NamedTuple):
+    """The leader at one moment. `skill` is the search's own estimate, not a figure to report."""
+
+    evaluations: int
+    seconds: float
+    loss: float
+    skill: float | None
+    reactions: int
+
+
+@dataclass
+class Evolution:
+    task: Task
+    plan: EvolvePlan
+    search: Search
+    state: SearchState = field(default_factory=SearchState)
+    seconds: float = 0.0
+    history: list[Milestone] = field(default_factory=list)
+    stopped_by: str = ""
+
+    def to_data(self) -> dict[str, Any]:
+        return {"state": self.state.to_data(), "seconds": self.seconds, "history": self.history}
+
+    def restore(self, data: dict[str, Any]) -> None:
+        self.state = SearchState.from_data(data["state"], self.search.rules)
+        self.seconds, self.history = data["seconds"], [Milestone(*row) for row in data["history"]]
+
+    def network_of(self, member: Member) -> Network:
+        return replace(member.genome.network(), name=self.task.name, units=self.task.units)
+
+    @property
+    def best(self) -> Network:
+        winner = self.search.winner(self.state)
+        if winner is None:
+            raise StentorError(
+                f"no usable network was found in {self.state.evaluations:,} evaluations; give the search more time"
+            )
+        return self.network_of(winner)
+
+    def run(
+        self,
+        workers: Workers = SERIAL,
+        progress: Progress = silent,
+        folder: RunFolder | None = None,
+        interrupt: threading.Event | None = None,
+    ) -> "Evolution":
+        progress("preparing the engine (compiled once, then cached)", None)
+        self.search.warm_up()
+        began = saved = time.monotonic()
+        began -= self.seconds
+        deadline = began + (self.plan.seconds or float("inf"))
+        while not (reason := "interrupt" if interrupt and interrupt.is_set() else self._reason_to_stop()):
+            left = (self.plan.evaluations or 2**62) - self.state.evaluations
+            self.search.step(self.state, Limits(left, lambda: time.monotonic() > deadline, workers))
+            self.seconds = time.monotonic() - began
+            self._record(progress)
+            if folder and time.monotonic() - saved > CHECKPOINT_SECONDS:
+                folder.save_checkpoint(self.to_data())
+                saved = time.monotonic()
+        self.stopped_by = reason
+        if folder:
+            folder.save_checkpoint(self.to_data())
+        return self
+
+    def _reason_to_stop(self) -> str:
+        plan, skill = self.plan, self.history[-1].skill if self.history else None
+        # The estimate comes from the protocols that chose the winner, so it must clear the target with room.
+        if plan.target_skill and skill is not None and 1 - skill <= 0.85 * (1 - plan.target_skill):
+            return "target skill"
+        if self.state.solved:
+            return "solution"
+        if plan.evaluations:
+            return (
+                "evaluations"
+                if self.state.evaluations + self.search.smallest_round > plan.evaluations
+                else ""
+            )
+        if plan.seconds:
+            return "seconds" if self.seconds >= plan.seconds else ""
+        return "no more progress" if self.search.has_settled(self.state) else ""
+
+    def _record(self, progress: Progress) -> None:
+        state, plan, winner = self.state, self.plan, self.search.winner(self.state)
+        text = f"{self.seconds:5.1f} s  {state.evaluations:>10,} evaluations"
+        if winner:
+            skill = self.search.estimated_skill(winner)
+            if not self.history or self.history[-1].loss != winner.loss:
+                self.history.append(
+                    Milestone(state.evaluations, self.seconds, winner.loss, skill, winner.genome.size)
+                )
+            standing = f"loss {winner.loss:.4g}" if skill is None else f"skill about {skill:.3f}"
+            text += f"  {standing}  {winner.genome.size} reactions"
+        done = (
+            state.evaluations / plan.evaluations
+            if plan.evaluations
+            else plan.seconds and self.seconds / plan.seconds
+        )
+        progress(text, done)
+
+
+def evolution(task: Task, plan: EvolvePlan) -> Evolution:
+    """A run that has not begun. Any fault in the plan shows here, before a folder is made."""
+    return Evolution(task, plan, plan.search(task))

@@ -1,0 +1,74 @@
+"""Everything that decides an evolutionary run's result."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from stentor.chemistry.given import starting_genome
+from stentor.chemistry.rules import Chemistry
+from stentor.errors import StentorError, unknown
+from stentor.network import Network
+from stentor.search.lineages import Lineages
+from stentor.search.measure import rules_for
+from stentor.search.paper import PaperSearch, PaperSettings
+from stentor.search.state import Search
+from stentor.settings import Seed, Settings
+from stentor.tasks.catalog import TaskLike, get_task, option_names
+from stentor.tasks.task import Task
+
+
+class EvolvePlan(Settings):
+    """With neither `seconds` nor `evaluations`, a run ends when it stops making progress."""
+
+    seed: Seed = 0
+    method: Literal["default", "paper"] = "default"
+    seconds: float | None = Field(None, gt=0)
+    evaluations: int | None = Field(None, ge=1)
+    target_skill: float | None = Field(None, gt=0, le=1)
+    robust: float = Field(0.0, ge=0, le=0.5)
+    chemistry: Chemistry = Field(default_factory=Chemistry)
+    paper: PaperSettings = Field(default_factory=PaperSettings)
+    start: Network | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.seconds and self.evaluations:
+            raise ValueError("give seconds or evaluations, not both")
+        if self.robust and self.method == "paper":
+            raise ValueError("robust needs the default method; the paper's has no errors in its rates")
+        return self
+
+    def search(self, task: Task) -> Search:
+        rules = rules_for(task, self.chemistry)
+        start = self.start and starting_genome(self.start, rules)
+        if self.method == "paper":
+            return PaperSearch(task, rules, self.seed, self.paper, start)
+        return Lineages(task, rules, self.seed, self.robust, start)
+
+
+def plan_run(task: TaskLike, settings: dict[str, Any]) -> tuple[Task, EvolvePlan]:
+    """Sorts flat settings among the task, the chemistry, the paper's method and the run."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    if "chemistry" in given:
+        given["kind"] = given.pop("chemistry")
+    groups = (
+        option_names(task),
+        Chemistry.model_fields,
+        PaperSettings.model_fields,
+        EvolvePlan.model_fields.keys() - {"paper"},
+    )
+    known = sorted(name for group in groups for name in group)
+    for name in given.keys() - known:
+        raise unknown("setting", name, known)
+    options, chemistry, paper, run = (
+        {name: given[name] for name in group if name in given} for group in groups
+    )
+    if paper and run.get("method") != "paper":
+        raise StentorError(f"{next(iter(paper))} is a setting of the paper's method; choose that method too")
+    found = get_task(task, **options)
+    # A task's own limits describe its own chemistry, so another kind starts from the defaults.
+    same_kind = chemistry.get("kind", found.chemistry["kind"]) == found.chemistry["kind"]
+    inherited = found.chemistry if same_kind else {}
+    return found, EvolvePlan(
+        **run, chemistry=Chemistry(**{**inherited, **chemistry}), paper=PaperSettings(**paper)
+    )

@@ -1,0 +1,72 @@
+"""The default search's jobs. Each makes one child, and gives up on it as soon as it looks hopeless."""
+
+import os
+from dataclasses import dataclass
+from random import Random
+
+from stentor.chemistry.genome import Genome
+from stentor.chemistry.moves import founder, neighbour
+from stentor.chemistry.rules import Rules
+from stentor.search.measure import Loss
+from stentor.search.pricing import with_best_addition
+from stentor.search.refine import Budget, Refinement
+
+
+def P(n, d):
+    return type(d)(os.environ.get(n, d))
+
+
+GATE = P("GATE", 0.9)
+
+
+@dataclass(frozen=True)
+class Breeder:
+    """`quick`, `fair` and `thorough` are losses on ever more protocols, under ever tighter tolerance."""
+
+    rules: Rules
+    quick: Loss
+    fair: Loss
+    thorough: Loss
+    budget: Budget
+    rng: Random
+
+    def loss(self, genome: Genome, measure: Loss) -> float:
+        return measure(genome) if self.budget.take(measure.draws) else float("inf")
+
+    def _fit(self, genome: Genome, measure: Loss) -> Refinement[Genome]:
+        return Refinement(genome, measure, self.budget)
+
+    def found(self, bar: float) -> Genome | None:
+        """A new lineage, if it does better than `bar`."""
+        fit = self._fit(founder(self.rules, self.rng), self.quick).run(5)
+        if fit.loss < max(0.95, 1.5 * bar) if bar < float("inf") else fit.loss < 0.95:
+            fit.run(14, 0.02)
+        if bar < float("inf") and not fit.loss < bar:
+            return None
+        return self._fit(fit.best, self.fair).run(8, 0.02).best if fit.loss < 0.8 else fit.best
+
+    def polish(self, parent: Genome) -> Genome | None:
+        return self._fit(parent, self.thorough).run(8, 0.005).best
+
+    def shrink(self, parent: Genome) -> Genome | None:
+        options = [parent.without(place).trimmed() for place in parent.removable]
+        options.sort(key=lambda genome: self.loss(genome, self.quick))
+        if not options:
+            return None
+        return self._settle(parent, options[min(int(self.rng.expovariate(1.0)), len(options) - 1)], 1.5)
+
+    def extend(self, parent: Genome) -> Genome | None:
+        child = with_best_addition(parent, self.fair, self.budget, self.rng)
+        return child and self._settle(parent, child, 1.0)
+
+    def vary(self, parent: Genome) -> Genome | None:
+        level = self.loss(parent, self.quick)
+        fit = self._fit(neighbour(parent, self.rng), self.quick).run(3)
+        for slack in (2.5, 1.3):
+            if fit.loss < slack * level:
+                fit.run(4, 0.02)
+        return self._settle(parent, fit.best, 1.1) if fit.loss < GATE * level else None
+
+    def _settle(self, parent: Genome, child: Genome, slack: float) -> Genome | None:
+        fit = self._fit(child, self.fair).run(3)
+        return fit.run(8, 0.01).best if fit.loss < slack * self.loss(parent, self.fair) else None

@@ -1,0 +1,64 @@
+"""Fitting a fixed structure as well as it can be fitted: several starts, then ever more protocols."""
+
+import numpy as np
+from pydantic import Field
+
+from stentor.chemistry.tunable import Tunable
+from stentor.engine.fast import LANES
+from stentor.errors import StentorError
+from stentor.search.measure import Loss, rate_errors
+from stentor.search.refine import Budget, Refinement
+from stentor.settings import Seed, Settings
+from stentor.tasks.task import Purpose, Task
+from stentor.workers import Workers
+
+_PATIENCE = 30.0
+
+
+class Fitting(Settings):
+    seed: Seed = 0
+    restarts: int = Field(8, ge=0, le=10_000)
+    robust: float = Field(0.0, ge=0, le=0.5)
+
+
+def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) -> tuple[Tunable, int]:
+    """The best fit by unseen protocols, which may be the start itself, and the evaluations spent."""
+
+    def loss(count: int, purpose: Purpose, tolerance: float, draws: int) -> Loss:
+        errors = rate_errors(settings.robust, draws, np.random.default_rng([purpose, settings.seed, count]))
+        return Loss(
+            task,
+            task.thin(task.batch(count, purpose, settings.seed, count), 2.0),
+            tolerance,
+            _PATIENCE,
+            errors,
+        )
+
+    rough, fine = (
+        loss(8, Purpose.TRAINING, 0.02, 4),
+        loss(48, Purpose.TRAINING, 1e-4 if not task.is_random else 3e-3, 8),
+    )
+    choosing = loss(24 if settings.robust else 128, Purpose.CHOOSING, 1e-3 if task.is_random else 1e-4, LANES)
+    knobs, budgets = start.knobs, list[Budget]()
+
+    def fitted(candidate: Tunable, measure: Loss, least_gain: float) -> Tunable:
+        budgets.append(budget := Budget())
+        return Refinement(candidate, measure, budget).run(40, least_gain).best
+
+    def from_start(number: int) -> Tunable:
+        values = start.values.copy()
+        if number:
+            jolt = np.random.default_rng([settings.seed, number]).standard_normal(len(knobs.index))
+            values[knobs.index] = knobs.decode((knobs.encode(values[knobs.index]) + jolt)[:, None])[:, 0]
+        return fitted(start.with_values(values), rough, 0.005)
+
+    fits = workers.map(from_start, range(settings.restarts + 1))
+    leaders = [start, min(fits, key=choosing)]
+    polished = workers.map(lambda leader: fitted(leader, fine, 1e-3), leaders)
+    finalists = [*leaders, *polished]
+    losses = workers.map(choosing, finalists)
+    if min(losses) == np.inf:
+        raise StentorError("the model is too stiff to refine, or blows up; slow its fastest reactions")
+    return finalists[int(np.argmin(losses))], sum(each.spent for each in budgets) + (
+        len(fits) + len(finalists)
+    ) * choosing.draws

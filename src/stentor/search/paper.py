@@ -1,0 +1,151 @@
+"""The algorithm of McGregor et al. 2012: in each tournament a mutant of the winner replaces the loser.
+
+One departure: a round holds disjoint tournaments, so that its result cannot depend on the order of work.
+"""
+
+from collections.abc import Callable
+from random import Random
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from stentor.arrays import Floats
+from stentor.chemistry.genome import Genome
+from stentor.chemistry.mutation import first_genome, mutate, python_random
+from stentor.chemistry.rules import Rules
+from stentor.engine.accurate import Accurate
+from stentor.engine.fast import FixedStep
+from stentor.engine.scoring import score_readings
+from stentor.errors import SolverError
+from stentor.search.state import Limits, Member, SearchState
+from stentor.settings import Settings
+from stentor.tasks.batch import Batch
+from stentor.tasks.task import Purpose, Task
+
+_USUAL_EVALUATIONS = 100_000
+
+
+class PaperSettings(Settings):
+    """With `solver = "euler"` the search trusts plain clamped Euler steps, which evolution exploits."""
+
+    population: int = Field(50, ge=2, le=100_000)
+    sigma: float = Field(0.02, gt=0, le=1)
+    protocols: int = Field(10, ge=1, le=1000)
+    spatial: bool = False
+    solver: Literal["guarded", "euler"] = "guarded"
+
+
+class Birth(NamedTuple):
+    parent: Member
+    child: Member
+    happened: tuple[str, ...]
+
+
+def tournaments(losses: list[float], spatial: bool, rng: np.random.Generator) -> list[tuple[int, int]]:
+    """Disjoint (winner, loser) pairs: of any two members, or of neighbours on a ring."""
+    count = len(losses)
+    order = (np.roll(np.arange(count), rng.integers(count)) if spatial else rng.permutation(count)).tolist()
+    return [
+        (a, b) if losses[a] <= losses[b] else (b, a) for a, b in zip(order[::2], order[1::2], strict=False)
+    ]
+
+
+def euler_lied(fixed_step_error: float, accurate_error: float, blind: float) -> bool:
+    return not accurate_error <= 1.1 * fixed_step_error + 0.01 * blind
+
+
+class PaperSearch:
+    """The front holds one member, the champion. Its loss is the error on the training protocols."""
+
+    smallest_round = 1
+
+    def __init__(
+        self, task: Task, rules: Rules, seed: int, settings: PaperSettings, start: Genome | None = None
+    ) -> None:
+        self.task, self.rules, self.seed, self.settings, self._start = task, rules, seed, settings, start
+        self.on_birth: Callable[[Birth], None] | None = None
+        self._example = start or first_genome(rules, Random(seed))
+        self.batch: Batch = task.batch(settings.protocols, Purpose.TRAINING, seed)
+        self._engine = FixedStep(self.batch, task.step, clamped=settings.solver == "euler")
+        self._limits = score_readings(self.batch.samples.blind, task, self.batch)
+        self._target = self.batch.samples.target.astype(np.float32)
+        self._weight = self.batch.samples.weight.astype(np.float32)
+
+    def _error_of(self, readings: Floats | None) -> float:
+        if readings is None or not readings.max() < 1e15:
+            return np.inf
+        if self.task.objective:
+            return float(np.nan_to_num(score_readings(readings, self.task, self.batch).error, nan=np.inf))
+        difference = readings - self._target
+        return float((difference * difference) @ self._weight)
+
+    def error(self, genome: Genome) -> float:
+        """One evaluation."""
+        return self._error_of(
+            self._engine.readings(genome.wiring, genome.constants(genome.values).astype(np.float32))
+        )
+
+    def warm_up(self) -> None:
+        self.error(self._example)
+        self._accurate_error(self._example)
+
+    def step(self, state: SearchState, limits: Limits) -> None:
+        rng, population = np.random.default_rng([self.seed, state.round]), state.population
+        # Leave one evaluation for the accurate check.
+        room = max(1, limits.evaluations - 1)
+        if missing := min(self.settings.population - len(population), room):
+            choices = python_random(rng)
+            pairs = []
+            children = [(self._start or first_genome(self.rules, choices), ()) for _ in range(missing)]
+        else:
+            pairs = tournaments([each.loss for each in population], self.settings.spatial, rng)[:room]
+            children = [mutate(population[winner].genome, self.settings.sigma, rng) for winner, _ in pairs]  # type: ignore[misc]
+        genomes = [genome for genome, _ in children]
+        born = list(map(Member, genomes, limits.workers.map_short(self.error, genomes)))
+        state.rejected += sum(each.loss == np.inf for each in born)
+        checks = self._crown(state, born, limits.evaluations - len(born))
+        for (winner, loser), child, (_, happened) in zip(pairs, born, children, strict=False):
+            if self.on_birth:
+                self.on_birth(Birth(population[winner], child, happened))
+            population[loser] = child
+        population += born if missing else []
+        state.evaluations += len(born) + checks
+        state.round += 1
+
+    def _crown(self, state: SearchState, born: list[Member], allowed: int) -> int:
+        """Checks would-be champions, best first, and demotes those that fail. Gives the number of checks."""
+        checks = 0
+        for place in sorted(range(len(born)), key=lambda place: born[place].loss):
+            claimant = born[place]
+            if claimant.loss >= (state.front[0].loss if state.front else np.inf):
+                break
+            if self.settings.solver == "guarded":
+                if checks >= allowed:
+                    break
+                checks += 1
+                if euler_lied(claimant.loss, self._accurate_error(claimant.genome), self._limits.error):
+                    born[place] = claimant._replace(loss=np.inf)
+                    state.demoted += 1
+                    continue
+            state.front = [claimant]
+            state.note_progress(claimant.loss, 0.0)
+        return checks
+
+    def _accurate_error(self, genome: Genome) -> float:
+        try:
+            return self._error_of(Accurate(genome.trimmed().network(), 1e-4).readings(self.batch))
+        except SolverError:
+            return np.inf
+
+    def winner(self, state: SearchState) -> Member | None:
+        return state.front[0] if state.front else None
+
+    def estimated_skill(self, member: Member) -> float | None:
+        blind, ideal = self._limits.blind, self._limits.ideal
+        if self._limits.skill is None or blind is None or ideal is None:
+            return None
+        return (blind - member.loss) / (blind - ideal)
+
+    def has_settled(self, state: SearchState) -> bool:
+        return state.evaluations - state.improved_at >= _USUAL_EVALUATIONS // 2

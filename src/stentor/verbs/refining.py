@@ -1,0 +1,57 @@
+"""`stentor.refine`."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from stentor.engine.scoring import Score, reported_score
+from stentor.files import PathLike
+from stentor.formats import require_writable, save
+from stentor.network import Network
+from stentor.search.fitting import Fitting, fit_values
+from stentor.search.measure import tunable_for
+from stentor.tasks.catalog import TaskLike, get_task
+from stentor.verbs.models import Model, network_of
+from stentor.workers import threads
+
+
+@dataclass(frozen=True)
+class Refined:
+    network: Network
+    before: Score
+    score: Score
+    evaluations: int
+
+    def __str__(self) -> str:
+        return f"{self.network}\n\nBefore: {self.before}\nAfter:  {self.score}"
+
+
+def refine(
+    model: Model,
+    task: TaskLike,
+    *,
+    seed: int = 0,
+    restarts: int = 8,
+    robust: float = 0.0,
+    keep: dict[str, float | str] | None = None,
+    out: PathLike | None = None,
+    overwrite: bool = False,
+    workers: int | None = None,
+    **options: Any,
+) -> Refined:
+    """Fits a model's values to a task, and leaves its reactions as they are.
+
+    An evolved network stays within its chemistry. In any other, each rate may move a thousandfold,
+    detailed balance is kept, and initial concentrations stay. A reaction given a rate in `keep` is not fitted.
+    """
+    network, found = network_of(model), get_task(task, **options)
+    settings = Fitting(seed=seed, restarts=restarts, robust=robust)
+    if out is not None:
+        require_writable(out, overwrite)
+    with threads(workers) as pool:
+        before = reported_score(network, found, pool)
+        fitted, evaluations = fit_values(tunable_for(network, found, keep), found, settings, pool)
+        result = replace(fitted.network(), name=network.name, units=network.units)
+        after = reported_score(result, found, pool)
+    if out is not None:
+        save(result, out, overwrite)
+    return Refined(result, before, after, evaluations)

@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from known import TWO_MEMORIES, USELESS
+
+import stentor
+from stentor.analysis.beliefs import random_network
+from stentor.analysis.memory import find_memory
+from stentor.analysis.stress import extinction, extinguishes
+
+RESTORED = "S + M -> O; 9*S*M - O; C + O => M + W; 5*C*O"
+LINGERING = "S + C => M; 5*S*C; M + S => O + W; M*S; S => ; 1*S; C => ; 9*C"
+
+
+def names(network, *ports):
+    return [motif.name for motif in stentor.find_motifs(network, *ports)]
+
+
+@pytest.mark.parametrize("rule", ["refit", "paper"])
+def test_planted_useless_reactions_go(model, rule):
+    planted = model(TWO_MEMORIES + USELESS)
+    fitted = stentor.refine(planted, "two-bit").network
+    assert stentor.score(fitted, "two-bit").skill > 0.5
+    left = {each.id for each in stentor.prune(fitted, "two-bit", rule=rule).core.conversions}
+    assert {"read", "write"} <= left
+    assert not left & {"idle1", "idle2", "idle3"}
+
+
+def test_the_planted_memories_are_named_and_a_bystander_is_not(model):
+    # Y records pairings as well as L does, but nothing reads it.
+    network = model(TWO_MEMORIES + "C + T => C + T + Y; 5*C*T; Y => ; 0.01*Y")
+    memory = find_memory(network, stentor.get_task("non-clocked"))
+    assert (memory.long_term, memory.short_term) == (("L",), ("T",))
+    pushes = memory.manipulations.set_index(["species", "manipulation"])
+    assert pushes.output_when_high["L", "more decay"] < 0.1 * pushes.output_when_high["", "none"]
+    assert pushes.output_when_low["L", "more inflow"] > 3 * pushes.output_when_low["", "none"]
+
+
+def test_a_network_with_no_memory_has_none_named(model):
+    memory = find_memory(model("S => O; 9*S; O => ; 9*O; C => ; 9*C"), stentor.get_task("non-clocked"))
+    assert (memory.long_term, memory.short_term) == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("text", "motif"),
+    [(TWO_MEMORIES, "two memories"), (RESTORED, "restored memory"), (LINGERING, "lingering stimulus")],
+)
+def test_each_motif_is_found_under_renaming(model, text, motif):
+    assert names(model(text)) == [motif]
+    renamed = text.translate(
+        str.maketrans({"S": "bell", "C": "meat", "O": "drool", "L": "O", "T": "S", "M": "C"})
+    )
+    assert names(model(renamed), "bell", "meat", "drool") == [motif]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TWO_MEMORIES.replace("C + T => 2 L; 20*C*T", "C + T => W; 20*C*T"),
+        TWO_MEMORIES.replace("C + T => 2 L; 20*C*T", "C + Z => L; 20*C*Z"),
+        TWO_MEMORIES.replace("C + T => 2 L; 20*C*T", "L -> C + T; 20*L - 1e-4*C*T"),
+        RESTORED.replace("M + W", "W"),
+        LINGERING.replace("1*S", "9*S"),
+    ],
+)
+def test_look_alikes_are_not_motifs(model, text):
+    assert names(model(text)) == []
+
+
+def test_the_census_ignores_names_rates_and_order(model):
+    twin = "\n".join(reversed(TWO_MEMORIES.replace("L", "Q").replace("8*", "3*").splitlines()))
+    swapped = TWO_MEMORIES.translate(str.maketrans("SC", "CS"))
+    table = stentor.census([model(text) for text in (TWO_MEMORIES, RESTORED, twin, swapped)])
+    assert list(table.networks) == [2, 1, 1]
+    assert table.motifs[0] == "two memories"
+
+
+def test_connection_density_skips_species_in_no_reaction(model):
+    assert stentor.connection_density(model("A + B => C; A*B; C => A; C; D => ; D")) == pytest.approx(5 / 3)
+
+
+def test_a_counter_of_evidence_gives_the_posterior_with_the_right_weights(model):
+    # Lasting S and C count the events, and the log odds are ln 9 × (paired − unpaired) = ln 9 × (2C − S) / 3.
+    fit = stentor.fit_beliefs(model("species S, C, O"), "noisy-clocked")
+    assert fit.correlation > 0.95
+    assert fit.coefficients["C"] == pytest.approx(2 * np.log(9) / 3, rel=0.25)
+    assert fit.coefficients["S"] == pytest.approx(-np.log(9) / 3, rel=0.25)
+    assert stentor.fit_beliefs(random_network(0), "ab-ba").correlation < 0.5
+
+
+def test_extinction_is_told_from_forgetting(model):
+    assert extinguishes(extinction(model(TWO_MEMORIES.replace("0.05*L^2", "0*L^2")))) == (True, True)
+    forgets = "C => M; 9*C; M => ; 0.3*M; S + M => O + M; S*M; S => ; 9*S; O => ; 9*O"
+    assert extinguishes(extinction(model(forgets))) == (True, False)

@@ -1,0 +1,116 @@
+import json
+
+import libsbml
+import numpy as np
+import pytest
+import roadrunner
+
+import stentor
+from stentor.analysis.stress import skill_by_rate_error
+from stentor.chemistry.given import genome_of
+from stentor.engine.accurate import Accurate
+from stentor.engine.scoring import score, score_readings
+from stentor.tasks.task import Purpose
+
+
+def test_the_default_search_learns_true_association(evolved):
+    result, folder = evolved
+    stored = json.loads((folder / "result.json").read_text())
+    assert result.skill > 0.75
+    assert (stored["error"], stored["skill"]) == (result.error, result.skill)
+    assert stored["evaluations"] <= 70_000
+    assert stentor.score(folder / "best.xml", "non-clocked").skill == result.skill
+
+
+def test_the_core_and_the_front_are_smaller_networks(evolved):
+    result, folder = evolved
+    assert stentor.score(folder / "core.xml", "non-clocked").skill > result.skill - 0.06
+    assert len(result.core.conversions) <= len(result.best.conversions)
+    for size in result.front.reactions:
+        assert len(stentor.load(folder / "front" / f"{size}-reactions.xml").conversions) == size
+
+
+def test_libroadrunner_gives_the_same_error_for_an_exported_winner(evolved):
+    result, folder = evolved
+    assert libsbml.readSBML(str(folder / "best.xml")).checkConsistency() == 0
+    task = stentor.get_task("non-clocked")
+    batch, runner, readings = (
+        task.batch(5, Purpose.REPORTING),
+        roadrunner.RoadRunner(str(folder / "best.xml")),
+        [],
+    )
+    for series in batch.series:
+        runner.resetAll()
+        due = {name: set(np.round(100 * doses.times)) for name, doses in series.boluses.items()}
+        output = []
+        for step in range(1000):
+            for name in due:
+                runner[f"[{name}]"] += 3.0 * (step in due[name])
+            runner.oneStep(step / 100, 0.01)
+            output.append(runner["[O]"])
+        readings += [output[round(100 * time) - 1] for time in series.targets["O"].times]
+    assert score_readings(np.array(readings), task, batch).error == pytest.approx(
+        score(Accurate(result.best), task, batch).error, abs=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"robust": 0.1}, {"method": "paper"}, {"method": "paper", "spatial": True, "chemistry": "polymer"}],
+)
+def test_one_seed_gives_one_result_whatever_the_workers(settings):
+    budget = 3000 if "method" in settings else 30_000
+    one, three = (
+        stentor.evolve("two-bit", seed=5, evaluations=budget, workers=workers, **settings)
+        for workers in (1, 3)
+    )
+    assert one.best == three.best
+    assert one.run.state.evaluations == three.run.state.evaluations <= budget
+
+
+@pytest.mark.parametrize("budget", [1, 40, 500])
+def test_tiny_budgets_are_kept(budget):
+    assert stentor.evolve("clocked", evaluations=budget).run.state.evaluations <= budget
+
+
+def test_the_papers_champion_is_as_good_as_it_claims():
+    result = stentor.evolve("two-bit", method="paper", evaluations=20_000, seed=2)
+    assert result.skill > 0.2
+    assert result.error <= 1.1 * result.history.loss.iloc[-1] + 0.002
+    assert result.run.state.rejected > 0
+
+
+def test_plain_euler_shows_both_figures():
+    result = stentor.evolve("two-bit", method="paper", solver="euler", evaluations=2000)
+    assert result.euler_score.error == pytest.approx(result.history.loss.iloc[-1], rel=1e-4)
+    assert "Euler" in str(result)
+
+
+def test_a_target_or_a_lack_of_progress_stops_the_search():
+    reached = stentor.evolve("clocked", target_skill=0.9)
+    assert (reached.run.stopped_by, reached.skill > 0.9) == ("target skill", True)
+    assert stentor.evolve("clocked").run.stopped_by == "no more progress"
+
+
+def test_a_search_from_an_exported_winner_is_no_worse(evolved):
+    result, folder = evolved
+    assert (
+        stentor.evolve("non-clocked", start=folder / "best.xml", evaluations=4000, seed=9).skill
+        > result.skill - 0.02
+    )
+
+
+def test_refinement_recovers_a_spoilt_network_and_keeps_its_reactions(evolved):
+    genome = genome_of(evolved[0].core)
+    spoilt = genome.with_values(0.6 * genome.values).network()
+    refined = stentor.refine(spoilt, "non-clocked", restarts=2)
+    assert refined.before.skill < refined.score.skill - 0.1
+    assert refined.score.skill > evolved[0].core_score.skill - 0.03
+    assert genome_of(refined.network).structure.reactions == genome.structure.reactions
+
+
+def test_robust_refinement_does_better_under_errors_in_the_rates():
+    task, start = stentor.get_task("two-bit"), stentor.evolve("two-bit", evaluations=60_000).best
+    plain, robust = (stentor.refine(start, task, robust=spread, restarts=2).network for spread in (0.0, 0.2))
+    at_twenty_percent = [skill_by_rate_error(each, task, draws=100).low.iloc[-1] for each in (plain, robust)]
+    assert at_twenty_percent[1] > at_twenty_percent[0]
