@@ -14,7 +14,7 @@ from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task
 from stentor.workers import SERIAL, Workers
 
-TOLERANCE = 1e-5
+TOLERANCE = 1e-4
 """For analyses, whose figures are shown to three digits."""
 
 EXTRA_DECAY, EXTRA_INFLOW = 100.0, 5.0

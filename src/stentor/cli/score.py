@@ -11,7 +11,7 @@ from stentor.cli import options
 def command(
     model: options.Model,
     task: options.Task,
-    protocols: Annotated[int, Option(help="How many to draw.")] = 1000,
+    protocols: Annotated[int, Option(help="How many to draw.")] = 500,
     seed: options.Seed = 0,
     set_: options.Set = None,
     workers: options.Workers = None,

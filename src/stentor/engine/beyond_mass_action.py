@@ -41,7 +41,7 @@ class RoadRunner:
     def _runner(self, held: frozenset[str]) -> Any:
         if held not in self._runners:
             runner = roadrunner.RoadRunner(self.sbml)
-            for name in held.intersection(runner.getFloatingSpeciesIds()):
+            for name in held.intersection(runner.model.getFloatingSpeciesIds()):
                 runner.setBoundary(name, True)
             self._runners[held] = runner
         self._runners[held].resetAll()
@@ -51,8 +51,8 @@ class RoadRunner:
     def species(self) -> tuple[Species, ...]:
         with _translating_errors():
             runner = self._runner(frozenset())
-            boundary = runner.getBoundarySpeciesIds()
-            names = (*runner.getFloatingSpeciesIds(), *boundary)
+            boundary = runner.model.getBoundarySpeciesIds()
+            names = (*runner.model.getFloatingSpeciesIds(), *boundary)
             return tuple(
                 Species(name, max(0.0, runner[f"[{name}]"]), boundary=name in boundary) for name in names
             )

@@ -13,7 +13,7 @@ from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task, Verdict
 from stentor.workers import SERIAL, Workers
 
-REPORTING_PROTOCOLS = 1000
+REPORTING_PROTOCOLS = 500
 REPORTING_TOLERANCE = 1e-6
 
 

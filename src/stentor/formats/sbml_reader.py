@@ -65,7 +65,7 @@ def parse(text: str) -> Any:
         if error.getSeverity() >= libsbml.LIBSBML_SEV_ERROR:
             raise StentorError(f"not valid SBML near line {error.getLine()}: {error.getShortMessage()}")
     if document.getModel() is None or not document.getModel().getNumSpecies():
-        raise StentorError("the file holds no model with species")
+        raise UnsupportedModelError("the model has no species")
     return document
 
 

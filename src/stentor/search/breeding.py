@@ -1,6 +1,5 @@
 """The default search's jobs. Each makes one child, and gives up on it as soon as it looks hopeless."""
 
-import os
 from dataclasses import dataclass
 from random import Random
 
@@ -11,12 +10,6 @@ from stentor.search.measure import Loss
 from stentor.search.pricing import with_best_addition
 from stentor.search.refine import Budget, Refinement
 
-
-def P(n, d):
-    return type(d)(os.environ.get(n, d))
-
-
-GATE = P("GATE", 0.9)
 
 
 @dataclass(frozen=True)
@@ -39,7 +32,8 @@ class Breeder:
     def found(self, bar: float) -> Genome | None:
         """A new lineage, if it does better than `bar`."""
         fit = self._fit(founder(self.rules, self.rng), self.quick).run(5)
-        if fit.loss < max(0.95, 1.5 * bar) if bar < float("inf") else fit.loss < 0.95:
+        # Near a loss of 1 a network only gives the blind guess, and more steps rarely change that.
+        if fit.loss < 0.95 or fit.loss < 1.5 * bar < float("inf"):
             fit.run(14, 0.02)
         if bar < float("inf") and not fit.loss < bar:
             return None
@@ -65,7 +59,7 @@ class Breeder:
         for slack in (2.5, 1.3):
             if fit.loss < slack * level:
                 fit.run(4, 0.02)
-        return self._settle(parent, fit.best, 1.1) if fit.loss < GATE * level else None
+        return self._settle(parent, fit.best, 1.1) if fit.loss < 0.9 * level else None
 
     def _settle(self, parent: Genome, child: Genome, slack: float) -> Genome | None:
         fit = self._fit(child, self.fair).run(3)

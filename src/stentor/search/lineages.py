@@ -1,7 +1,6 @@
 """The default search: lineages change their structure at random, and least squares fits their values."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,25 +13,25 @@ from stentor.chemistry.genome import Genome
 from stentor.chemistry.moves import founder
 from stentor.chemistry.rules import Rules
 from stentor.engine.fast import LANES
-from stentor.search.breeding import Breeder, P
+from stentor.search.breeding import Breeder
 from stentor.search.measure import Loss, rate_errors
 from stentor.search.refine import Budget
 from stentor.search.state import Limits, Member, SearchState
 from stentor.tasks.task import Purpose, Task
 
-_JOBS = P("JOBS", 24)
+_JOBS = 24
 _LINEAGES = 48
-_FOUNDING_ROUNDS = P("OPEN", 6)
-_COST_OF_A_REACTION = P("PEN", 0.01)
-_COST_OF_A_FAILURE = P("TIRE", 0.01)
-_TYPICAL_RANK = P("TEMP", 3.0)
+_FOUNDING_ROUNDS = 6
+_COST_OF_A_REACTION = 0.005
+_COST_OF_A_FAILURE = 0.03
+_TYPICAL_RANK = 3.0
 _FRONT_SHARE = 0.06
 _MOVES = {
-    "polish": P("POL", 0.03),
-    "extend": P("EXT", 0.15),
-    "shrink": P("SHR", 0.12),
-    "vary": P("VARY", 0.55),
-    "found": P("FOUND", 0.15),
+    "polish": 0.03,
+    "extend": 0.15,
+    "shrink": 0.12,
+    "vary": 0.55,
+    "found": 0.15,
 }
 """How often each is tried, the slowest first so that no worker is left with a long job at a round's end."""
 
@@ -47,9 +46,9 @@ class _Grade(NamedTuple):
 
 
 _GRADES = (
-    _Grade(P("SMALL", 2), 3.0, 0.1, 64),
-    _Grade(P("BIG", 8), 3.0, P("TOL", 0.05), 32),
-    _Grade(P("HUGE", 32), 2.0, 0.01, 8),
+    _Grade(2, 3.0, 0.1, 64),
+    _Grade(12, 3.0, 0.05, 32),
+    _Grade(48, 2.0, 0.01, 8),
 )
 
 
@@ -95,16 +94,15 @@ class Lineages:
     def __post_init__(self) -> None:
         self._example = self.start or founder(self.rules, Random(self.seed))
         errors = rate_errors(self.robust, LANES, np.random.default_rng([Purpose.CHOOSING, self.seed]))
-        batch = self.task.batch(24 if self.robust else 128, Purpose.CHOOSING, self.seed)
-        self._choosing = Loss(self.task, self.task.thin(batch, 1.6), 3e-3, errors=errors)
+        batch = self.task.batch(24 if self.robust else 64 if self.task.parts else 224, Purpose.CHOOSING, self.seed)
+        self._choosing = Loss(self.task, self.task.thin(batch, 1.8), 5e-3, errors=errors)
         self._checking = Loss(self.task, self.task.batch(8, Purpose.CHOOSING, self.seed), 3e-3)
         self._training = cache(self._training_loss)
         self.smallest_round = self._choosing.draws + 3
-        self.stats = {}
 
     def _training_loss(self, level: int, turn: int) -> Loss:
         grade, key = _GRADES[level], len(_GRADES) * turn + level
-        protocols = max(1, grade.protocols // (2 if self.task.parts or self.robust else 1))
+        protocols = max(1, grade.protocols // (3 if self.task.parts or self.robust else 1))
         batch = self.task.thin(self.task.batch(protocols, Purpose.TRAINING, self.seed, key), grade.growth)
         errors = rate_errors(
             self.robust, 2 ** (level + 1), np.random.default_rng([Purpose.TRAINING, self.seed, key])
@@ -121,18 +119,7 @@ class Lineages:
         del population[_LINEAGES:]
         jobs = self._jobs(state, max(1, min(_JOBS, limits.evaluations // 1000)))
         allowance = limits.evaluations // len(jobs)
-
-        def timed(job):
-            t = time.perf_counter()
-            r = self._work(job, state, allowance, limits.should_stop)
-            s = self.stats.setdefault(job.move, [0, 0, 0])
-            s[0] += 1
-            s[2] += time.perf_counter() - t
-            if r.child and job.lineage is not None:
-                s[1] = round(s[1] + max(0, _merit(population[job.lineage]) - _merit(r.child)), 2)
-            return r
-
-        outcomes = limits.workers.map(timed, jobs)
+        outcomes = limits.workers.map(lambda job: self._work(job, state, allowance, limits.should_stop), jobs)
         for job, outcome in zip(jobs, outcomes, strict=True):
             state.evaluations += outcome.evaluations
             state.rejected += outcome.unsolvable

@@ -1,0 +1,78 @@
+"""One fixed-step ab-ba evaluation beside its rivals, on one core. `--memory` adds a million evaluations."""
+
+import os
+import sys
+from random import Random
+
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+import numpy as np
+import rivals
+from common import best_time, describe_machine, peak_megabytes, show, target
+
+import stentor
+from stentor.chemistry.mutation import first_genome, first_values, propose_reaction
+from stentor.chemistry.rules import Chemistry
+from stentor.engine.fast import FixedStep
+from stentor.engine.wiring import wire_network
+from stentor.search.measure import rules_for
+from stentor.tasks.learning import Stimulation, learning_task
+from stentor.tasks.task import Purpose
+
+TASK = stentor.get_task("ab-ba")
+BATCH = TASK.batch(10, Purpose.TRAINING)
+
+
+def random_network(reactions, seed=0, max_length=4):
+    rng = Random(seed)
+    draft = first_genome(rules_for(TASK, Chemistry(max_length=max_length, max_species=200, max_reactions=1000)), rng).draft()
+    draft.rates = {}
+    while len(draft.rates) < reactions:
+        if reaction := propose_reaction(draft, rng):
+            draft.rates[reaction] = rng.uniform(0, 1)
+            for label in reaction[0] + reaction[1]:
+                draft.species.setdefault(label, first_values(draft.rules, rng))
+    draft.drop_idle_species()
+    return draft.genome().network()
+
+
+def ours(network, batch=BATCH):
+    """The whole network, with nothing left out that cannot reach the output."""
+    engine, tables = FixedStep(batch, 0.01, clamped=True), wire_network(network, batch.ports, (), np.float32)
+    return lambda: batch.samples.weight @ (engine.readings(*tables) - batch.samples.target) ** 2
+
+
+def compare(kind, network):
+    works = {"ours": ours(network), "numba": rivals.plain_numba(network, BATCH), "jax": rivals.with_jax(network, BATCH, 64)}
+    np.testing.assert_allclose([works["numba"](), works["jax"]()], works["ours"](), rtol=2e-3)
+    works["roadrunner"] = rivals.with_roadrunner(network, BATCH)
+    times = {name: best_time(work, 3) / (64 if name == "jax" else 1) for name, work in works.items()}
+    ratios = {f"vs_{name}": times[name] / times["ours"] for name in list(times)[1:]}
+    return {"network": kind, "reactions": len(network.conversions), "species": len(network.species), "ours_us": 1e6 * times["ours"], **ratios}
+
+
+def main():
+    describe_machine()
+    runs = [stentor.evolve("ab-ba", method="paper", evaluations=30_000, seed=seed, workers=1) for seed in range(3)]
+    rows = [compare("random", random_network(size)) for size in (5, 12, 20, 40)] + [compare("evolved", each.best) for each in runs]
+    show("One evaluation: 20 series of 2,000 steps", rows)
+    for rival, wanted in (("numba", 15), ("jax", 15), ("roadrunner", 500)):
+        target(f"12 reactions, against {rival} (set for AVX-512)", rows[1][f"vs_{rival}"], at_least=wanted)
+    whole = np.mean([each.run.seconds / each.run.state.evaluations for each in runs])
+    members = [member.genome.network() for each in runs for member in each.run.state.population[:5]]
+    plain = np.mean([best_time(rivals.plain_numba(each, BATCH), 2) for each in members])
+    target(f"a whole paper run ({1e6 * whole:.0f} µs an evaluation) against the plain loop", plain / whole, at_least=10)
+    long = learning_task("ab-ba", Stimulation(tempo=10)).batch(10, Purpose.TRAINING)
+    usual, large = (best_time(ours(random_network(size, max_length=8), batch)) for size, batch in ((12, BATCH), (120, long)))
+    target("time at 10× the reactions and 10× the steps, over 100× the usual", large / usual / 100, at_most=1)
+
+
+def memory():
+    peaks = {}
+    stentor.evolve("clocked", method="paper", evaluations=1_000_000, workers=1, progress=lambda _, done: peaks.update({round(done or 0, 1): peak_megabytes()}))
+    target("peak MB after a million evaluations", peaks[1.0], at_most=500)
+    target("growth in MB after the first fifth", peaks[1.0] - peaks[0.2], at_most=5)
+
+
+if __name__ == "__main__":
+    memory() if "--memory" in sys.argv else main()
