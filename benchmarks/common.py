@@ -28,7 +28,10 @@ def peak_megabytes():
 
 
 def show(title, rows):
-    print(f"\n{title}\n{pd.DataFrame(rows).to_string(index=False, float_format=lambda value: f'{value:.4g}')}", flush=True)
+    print(
+        f"\n{title}\n{pd.DataFrame(rows).to_string(index=False, float_format=lambda value: f'{value:.4g}')}",
+        flush=True,
+    )
 
 
 def target(what, value, at_least=None, at_most=None):
@@ -39,4 +42,6 @@ def target(what, value, at_least=None, at_most=None):
 
 def describe_machine():
     wide = binding.get_host_cpu_features().get("avx512f", False)
-    print(f"{platform.machine()} {binding.get_host_cpu_name()}, {'with' if wide else 'no'} AVX-512, Python {platform.python_version()}")
+    print(
+        f"{platform.machine()} {binding.get_host_cpu_name()}, {'with' if wide else 'no'} AVX-512, Python {platform.python_version()}"
+    )

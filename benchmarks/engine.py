@@ -25,7 +25,9 @@ BATCH = TASK.batch(10, Purpose.TRAINING)
 
 def random_network(reactions, seed=0, max_length=4):
     rng = Random(seed)
-    draft = first_genome(rules_for(TASK, Chemistry(max_length=max_length, max_species=200, max_reactions=1000)), rng).draft()
+    draft = first_genome(
+        rules_for(TASK, Chemistry(max_length=max_length, max_species=200, max_reactions=1000)), rng
+    ).draft()
     draft.rates = {}
     while len(draft.rates) < reactions:
         if reaction := propose_reaction(draft, rng):
@@ -43,33 +45,60 @@ def ours(network, batch=BATCH):
 
 
 def compare(kind, network):
-    works = {"ours": ours(network), "numba": rivals.plain_numba(network, BATCH), "jax": rivals.with_jax(network, BATCH, 64)}
+    works = {
+        "ours": ours(network),
+        "numba": rivals.plain_numba(network, BATCH),
+        "jax": rivals.with_jax(network, BATCH, 64),
+    }
     np.testing.assert_allclose([works["numba"](), works["jax"]()], works["ours"](), rtol=2e-3)
     works["roadrunner"] = rivals.with_roadrunner(network, BATCH)
     times = {name: best_time(work, 3) / (64 if name == "jax" else 1) for name, work in works.items()}
     ratios = {f"vs_{name}": times[name] / times["ours"] for name in list(times)[1:]}
-    return {"network": kind, "reactions": len(network.conversions), "species": len(network.species), "ours_us": 1e6 * times["ours"], **ratios}
+    return {
+        "network": kind,
+        "reactions": len(network.conversions),
+        "species": len(network.species),
+        "ours_us": 1e6 * times["ours"],
+        **ratios,
+    }
 
 
 def main():
     describe_machine()
-    runs = [stentor.evolve("ab-ba", method="paper", evaluations=30_000, seed=seed, workers=1) for seed in range(3)]
-    rows = [compare("random", random_network(size)) for size in (5, 12, 20, 40)] + [compare("evolved", each.best) for each in runs]
+    runs = [
+        stentor.evolve("ab-ba", method="paper", evaluations=30_000, seed=seed, workers=1) for seed in range(3)
+    ]
+    rows = [compare("random", random_network(size)) for size in (5, 12, 20, 40)] + [
+        compare("evolved", each.best) for each in runs
+    ]
     show("One evaluation: 20 series of 2,000 steps", rows)
     for rival, wanted in (("numba", 15), ("jax", 15), ("roadrunner", 500)):
         target(f"12 reactions, against {rival} (set for AVX-512)", rows[1][f"vs_{rival}"], at_least=wanted)
     whole = np.mean([each.run.seconds / each.run.state.evaluations for each in runs])
     members = [member.genome.network() for each in runs for member in each.run.state.population[:5]]
     plain = np.mean([best_time(rivals.plain_numba(each, BATCH), 2) for each in members])
-    target(f"a whole paper run ({1e6 * whole:.0f} µs an evaluation) against the plain loop", plain / whole, at_least=10)
+    target(
+        f"a whole paper run ({1e6 * whole:.0f} µs an evaluation) against the plain loop",
+        plain / whole,
+        at_least=10,
+    )
     long = learning_task("ab-ba", Stimulation(tempo=10)).batch(10, Purpose.TRAINING)
-    usual, large = (best_time(ours(random_network(size, max_length=8), batch)) for size, batch in ((12, BATCH), (120, long)))
+    usual, large = (
+        best_time(ours(random_network(size, max_length=8), batch))
+        for size, batch in ((12, BATCH), (120, long))
+    )
     target("time at 10× the reactions and 10× the steps, over 100× the usual", large / usual / 100, at_most=1)
 
 
 def memory():
     peaks = {}
-    stentor.evolve("clocked", method="paper", evaluations=1_000_000, workers=1, progress=lambda _, done: peaks.update({round(done or 0, 1): peak_megabytes()}))
+    stentor.evolve(
+        "clocked",
+        method="paper",
+        evaluations=1_000_000,
+        workers=1,
+        progress=lambda _, done: peaks.update({round(done or 0, 1): peak_megabytes()}),
+    )
     target("peak MB after a million evaluations", peaks[1.0], at_most=500)
     target("growth in MB after the first fifth", peaks[1.0] - peaks[0.2], at_most=5)
 

@@ -14,7 +14,9 @@ def dense_protocols(batch):
     """Boluses (series × step × input), then targets and weights (series × step)."""
     shape = (len(batch.series), round(batch.series[0].duration / STEP))
     boluses, target, weight = np.zeros((*shape, 2)), np.zeros(shape), np.zeros(shape)
-    boluses[batch.doses.series, np.rint(batch.doses.time / STEP).astype(int), batch.doses.port] = batch.doses.amount
+    boluses[batch.doses.series, np.rint(batch.doses.time / STEP).astype(int), batch.doses.port] = (
+        batch.doses.amount
+    )
     at = (batch.samples.series, np.rint(batch.samples.time / STEP).astype(int) - 1)
     target[at], weight[at] = batch.samples.target, batch.samples.weight
     return boluses, target, weight
@@ -23,9 +25,17 @@ def dense_protocols(batch):
 def tables(network):
     """Four species a reaction, where the last index stands for none. S, C and O come first."""
     none, count = len(network.species), len(network.conversions)
-    members = [[i for step in r.steps for i in (*map(network.index, step.factors), none, none)[:2]] for r in network.conversions]
+    members = [
+        [i for step in r.steps for i in (*map(network.index, step.factors), none, none)[:2]]
+        for r in network.conversions
+    ]
     constants = network_constants(network, ())
-    return np.array(members), constants[:count], constants[count : 2 * count], *constants[2 * count :].reshape(3, -1)
+    return (
+        np.array(members),
+        constants[:count],
+        constants[count : 2 * count],
+        *constants[2 * count :].reshape(3, -1),
+    )
 
 
 @njit(error_model="numpy")
@@ -106,4 +116,7 @@ def with_roadrunner(network, batch):
     sbml = sbml_writer.write(network)
     options = roadrunner.Config
     options.setValue(options.LOADSBMLOPTIONS_RECOMPILE, True)
-    return lambda: batch.samples.weight @ (roadrunner_readings(roadrunner.RoadRunner(sbml), batch, 1e-4) - batch.samples.target) ** 2
+    return lambda: (
+        batch.samples.weight
+        @ (roadrunner_readings(roadrunner.RoadRunner(sbml), batch, 1e-4) - batch.samples.target) ** 2
+    )

@@ -21,6 +21,7 @@ from stentor.tasks.batch import Batch
 from stentor.workers import SERIAL, Workers
 
 _LANES = lanes_per_row(np.float64)
+_ALL = (True,) * _LANES
 _TABLEAU = tuple(tuple(row) for row in DORMAND_PRINCE)
 _EXPLICIT_STEPS = Allowance(20_000.0, 30.0)
 _IMPLICIT_WORK = 2e8
@@ -70,11 +71,11 @@ class Accurate:
             for group in groups:
                 require_time_left(self.deadline)
                 given = (wiring, constants, timeline, (group, group + 1))
-                if not stiff and walk(explicit, *given, _EXPLICIT_STEPS, space, readings)[0] != SOLVED:
+                if not stiff and walk(explicit, *given, _EXPLICIT_STEPS, space, _ALL, readings)[0] != SOLVED:
                     space, stiff = empty_rows(rows_needed(wiring) + species**2, np.float64), True
                 if stiff:
                     implicit = Rosenbrock(self.tolerance, absolute)
-                    status, _, when = walk(implicit, *given, implicit_steps, space, readings)
+                    status, _, when = walk(implicit, *given, implicit_steps, space, _ALL, readings)
                     if status != SOLVED:
                         raise self._failure(space[:species], when)
 

@@ -4,6 +4,7 @@ import threading
 from functools import cached_property
 
 import numpy as np
+from numba.core.codegen import get_host_cpu_features
 
 from stentor.arrays import Floats
 from stentor.engine.kernel import Allowance, walk
@@ -16,6 +17,9 @@ from stentor.tasks.batch import Batch
 
 LANES = lanes_per_row(np.float32)
 
+_ALL = (True,) * LANES
+_FEWER = _ALL if "+avx512f" in get_host_cpu_features() else _ALL[:24]
+"""Each width is compiled apart, so there are only two. The narrower saves a quarter without AVX-512."""
 _NO_ADAPTIVE_STEPS = Allowance(0.0, 0.0)
 _TABLEAU = tuple(tuple(row) for row in STABILISED.astype(np.float32))
 _per_thread = threading.local()
@@ -31,7 +35,9 @@ class FixedStep:
     """Euler's method, one series a lane. Unless `clamped`, a step below zero fails the network."""
 
     def __init__(self, batch: Batch, step: float, clamped: bool = False) -> None:
-        self._timeline = series_in_lanes(batch, LANES)
+        count = len(batch.series)
+        self._used = _FEWER if -(-count // len(_FEWER)) == -(-count // LANES) else _ALL
+        self._timeline = series_in_lanes(batch, len(self._used))
         self._groups = (0, len(self._timeline.bounds) - 1)
         self._method = Euler(step, -np.inf if clamped else 0.0)
         self._samples = len(batch.samples.time)
@@ -40,7 +46,15 @@ class FixedStep:
         readings = np.empty(self._samples, np.float32)
         space = _workspace(rows_needed(wiring))
         status, _, _ = walk(
-            self._method, wiring, constants, self._timeline, self._groups, _NO_ADAPTIVE_STEPS, space, readings
+            self._method,
+            wiring,
+            constants,
+            self._timeline,
+            self._groups,
+            _NO_ADAPTIVE_STEPS,
+            space,
+            self._used,
+            readings,
         )
         return readings if status == SOLVED else None
 
@@ -73,8 +87,17 @@ class Adaptive:
         space[:count, variants:] = constants[:, :1]
         timeline, columns = (self._by_series, 1) if variants == 1 else (self._by_variant, LANES)
         readings = np.empty((len(self._batch.samples.time), columns), np.float32)
+        used = _FEWER if 1 < variants <= len(_FEWER) else _ALL
         groups = (0, len(timeline.bounds) - 1)
         status, _, _ = walk(
-            self._method, wiring, space[:count], timeline, groups, self._allowance, space[count:], readings
+            self._method,
+            wiring,
+            space[:count],
+            timeline,
+            groups,
+            self._allowance,
+            space[count:],
+            used,
+            readings,
         )
         return readings[:, :variants] if status == SOLVED else None

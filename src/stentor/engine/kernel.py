@@ -7,7 +7,7 @@ from numba import njit
 
 from stentor.arrays import Floats
 from stentor.engine.kinetics import lay_out, start
-from stentor.engine.lanes import numbers, pointer
+from stentor.engine.lanes import Used, numbers, pointer
 from stentor.engine.steppers import (
     JUST_DOSED,
     LAST_ERROR,
@@ -41,10 +41,11 @@ def walk(
     groups: tuple[int, int],
     allowance: Allowance,
     workspace: Floats,
+    used: Used,
     readings: Floats,
 ) -> tuple[int, int, float]:
     """Fills `readings` for a range of groups. Gives the status, with the group and time where it stopped."""
-    system = lay_out(wiring, constants, workspace)
+    system = lay_out(wiring, constants, workspace, used)
     times, entries, ports, out = (
         pointer(timeline.times),
         pointer(timeline.entries),

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from stentor.arrays import Floats
-from stentor.engine.lanes import Lanes, Pointer, Rows, as_rows, from_row, inlined, pointer
-from stentor.engine.wiring import Wiring
+from stentor.engine.lanes import Lanes, Pointer, Rows, Used, as_rows, from_row, inlined, pointer
+from stentor.engine.wiring import END, Wiring
 
 MOST_STAGES = 7
 
@@ -36,9 +36,9 @@ def rows_needed(wiring: Wiring) -> int:
 
 
 @inlined
-def lay_out(wiring: Wiring, constants: Floats, workspace: Floats) -> System:
+def lay_out(wiring: Wiring, constants: Floats, workspace: Floats, used: Used) -> System:
     species, product_count, flux_count = len(wiring.starts) - 1, len(wiring.shifts), len(wiring.factors) // 4
-    state = as_rows(workspace)
+    state = as_rows(workspace, used)
     trial = from_row(state, species + 2 + product_count)
     flux = from_row(trial, species + 2 + product_count)
     slopes = from_row(flux, flux_count)
@@ -52,7 +52,7 @@ def lay_out(wiring: Wiring, constants: Floats, workspace: Floats) -> System:
         pointer(wiring.starts),
         pointer(wiring.sources),
         pointer(wiring.coefficients),
-        as_rows(constants),
+        as_rows(constants, used),
         state,
         trial,
         flux,
@@ -84,8 +84,8 @@ def fill_fluxes(system: System, x: Rows) -> None:
 
 @inlined
 def _gather(system: System, i: int, total: Lanes) -> Lanes:
-    term, end = system.starts[i] + 0, system.starts[i + 1] + 0
-    while term < end:
+    term = system.starts[i] + 0
+    while system.sources[term] != END:
         total += system.coefficients[term] * system.flux[system.sources[term]]
         term += 1
     return total

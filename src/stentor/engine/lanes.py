@@ -6,6 +6,7 @@ vectors, indexed like an array. Arithmetic between lanes and a plain number broa
 
 import operator
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +20,8 @@ from stentor.arrays import Floats
 Lanes: TypeAlias = Any
 Rows: TypeAlias = Any
 Pointer: TypeAlias = Any
+Used: TypeAlias = tuple[bool, ...]
+"""A tuple with one entry for each lane in use. Its length is part of its type, so kernels specialise on it."""
 
 ROW_BYTES = 128
 INLINE = {"forceinline": True, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
@@ -39,9 +42,12 @@ def empty_rows(count: int, dtype: type) -> Floats:
 
 
 class LanesType(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype, self.width = dtype, ROW_BYTES * 8 // dtype.bitwidth
-        super().__init__(f"Lanes({dtype})")
+    """Held as `parts` vectors of one `width`, because LLVM takes a vector of 24 apart into single numbers."""
+
+    def __init__(self, dtype: Any, used: int) -> None:
+        self.dtype, self.width = dtype, used & -used
+        self.parts = used // self.width
+        super().__init__(f"Lanes({dtype}, {used})")
 
 
 class RowsType(types.Type):
@@ -53,9 +59,8 @@ class RowsType(types.Type):
 @register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: LanesType) -> None:
-        super().__init__(
-            manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.width)
-        )
+        vector = ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.width)
+        super().__init__(manager, kind, ir.ArrayType(vector, kind.parts))
 
 
 @register_model(RowsType)
@@ -75,17 +80,16 @@ def pointer(_: Any, array: Any) -> Any:
 
 
 @intrinsic
-def as_rows(_: Any, array: Any) -> Any:
+def as_rows(_: Any, array: Any, used: Any) -> Any:
     """A flat array gives plain numbers instead, which then broadcast."""
-    kind = types.CPointer(array.dtype) if array.ndim == 1 else RowsType(LanesType(array.dtype))
-    return kind(array), _array_data
+    kind = types.CPointer(array.dtype) if array.ndim == 1 else RowsType(LanesType(array.dtype, used.count))
+    return kind(array, used), _array_data
 
 
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     row = context.cast(builder, arguments[1], signature.args[1], types.intp)
-    return builder.gep(
-        arguments[0], [builder.mul(row, row.type(signature.args[0].lanes.width))], inbounds=True
-    )
+    stride = ROW_BYTES * 8 // signature.args[0].lanes.dtype.bitwidth
+    return builder.gep(arguments[0], [builder.mul(row, row.type(stride))], inbounds=True)
 
 
 @intrinsic
@@ -99,21 +103,30 @@ def numbers(_: Any, rows: Any, row: Any) -> Any:
     return types.CPointer(rows.lanes.dtype)(rows, row), _row_address
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: LanesType) -> Any:
+def _vectors(context: Any, builder: Any, value: Any, kind: Any, lanes: LanesType) -> list[Any]:
     if isinstance(kind, LanesType):
-        return value
-    empty = ir.Constant(context.get_value_type(lanes), ir.Undefined)
+        return [builder.extract_value(value, part) for part in range(lanes.parts)]
+    empty = ir.Constant(context.get_value_type(lanes).element, ir.Undefined)
     first = builder.insert_element(empty, context.cast(builder, value, kind, lanes.dtype), _INT(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, lanes.width), None))
+    return [
+        builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, lanes.width), None))
+    ] * lanes.parts
+
+
+def _vector_addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    lanes = signature.args[0].lanes
+    first = builder.bitcast(
+        _row_address(context, builder, signature, arguments),
+        context.get_value_type(lanes).element.as_pointer(),
+    )
+    return [builder.gep(first, [_INT(part)], inbounds=True) for part in range(lanes.parts)]
 
 
 @intrinsic
 def _load(_: Any, rows: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _row_address(context, builder, signature, arguments)
-        return builder.load(
-            builder.bitcast(address, context.get_value_type(rows.lanes).as_pointer()), align=4
-        )
+        addresses = _vector_addresses(context, builder, signature, arguments)
+        return cgutils.pack_array(builder, [builder.load(address, align=4) for address in addresses])
 
     return rows.lanes(rows, row), emit
 
@@ -121,9 +134,11 @@ def _load(_: Any, rows: Any, row: Any) -> Any:
 @intrinsic
 def _store(_: Any, rows: Any, row: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector = _as_lanes(context, builder, arguments[2], value, rows.lanes)
-        address = _row_address(context, builder, signature, arguments)
-        builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=4)
+        vectors = _vectors(context, builder, arguments[2], value, rows.lanes)
+        for vector, address in zip(
+            vectors, _vector_addresses(context, builder, signature, arguments), strict=True
+        ):
+            builder.store(vector, address, align=4)
 
     return types.void(rows, row, value), emit
 
@@ -138,8 +153,8 @@ def _set_row(rows: Any, row: Any, value: Any) -> Any:
     return (lambda rows, row, value: _store(rows, row, value)) if isinstance(rows, RowsType) else None
 
 
-def _lanewise(build: Callable[[Any, Any, Any], Any], result: Any = None) -> Any:
-    """An operation on two vectors, either of which may be a plain number."""
+def _lanewise(build: Callable[[Any, Any, Any], Any], result: Any = None, join: Any = None) -> Any:
+    """An operation on two vectors, either of which may be a plain number. `join` reduces its parts to one `result`."""
 
     @intrinsic
     def operation(_: Any, left: Any, right: Any) -> Any:
@@ -147,7 +162,9 @@ def _lanewise(build: Callable[[Any, Any, Any], Any], result: Any = None) -> Any:
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             pairs = zip(arguments, signature.args, strict=True)
-            return build(builder, *(_as_lanes(context, builder, value, kind, lanes) for value, kind in pairs))
+            operands = [_vectors(context, builder, value, kind, lanes) for value, kind in pairs]
+            parts = [build(builder, *vectors) for vectors in zip(*operands, strict=True)]
+            return reduce(partial(join, builder), parts) if join else cgutils.pack_array(builder, parts)
 
         return (result or lanes)(left, right), emit
 
@@ -180,20 +197,26 @@ def _any(builder: Any, mask: Any) -> Any:
 def _greatest(builder: Any, values: Any, if_not_a_number: Any) -> Any:
     element = values.type.element
     name = f"llvm.vector.reduce.fmax.v{values.type.count}{element.intrinsic_name}"
-    reduce = cgutils.get_or_insert_function(builder.module, ir.FunctionType(element, [values.type]), name)
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(element, [values.type]), name)
     known = builder.select(builder.fcmp_ordered("ord", values, values), values, if_not_a_number)
-    result = builder.call(reduce, [known], fastmath=("nnan",))
+    result = builder.call(function, [known], fastmath=("nnan",))
     return result if element == ir.DoubleType() else builder.fpext(result, ir.DoubleType())
 
 
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+larger = _lanewise(_larger)
 smaller = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-larger = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 zero_below = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a.type(None), a))
-any_below = _lanewise(lambda builder, a, b: _any(builder, builder.fcmp_ordered("<", a, b)), types.boolean)
-any_differs = _lanewise(
-    lambda builder, a, b: _any(builder, builder.fcmp_unordered("!=", a, b)), types.boolean
+any_below = _lanewise(
+    lambda builder, a, b: _any(builder, builder.fcmp_ordered("<", a, b)), types.boolean, ir.IRBuilder.or_
 )
-greatest = _lanewise(_greatest, types.float64)
+any_differs = _lanewise(
+    lambda builder, a, b: _any(builder, builder.fcmp_unordered("!=", a, b)), types.boolean, ir.IRBuilder.or_
+)
+greatest = _lanewise(_greatest, types.float64, _larger)
 """The largest lane. The second argument stands in for any lane that is not a number."""
 
 

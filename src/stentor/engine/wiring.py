@@ -9,6 +9,10 @@ from stentor.arrays import Floats, Ints
 from stentor.network import Network
 
 
+END = 2**31 - 1
+"""Ends a species' terms. With a count instead, LLVM unrolls these very short loops and slows them."""
+
+
 class Flux(NamedTuple):
     """A reaction by species' positions: each direction's sorted factors, and the change in concentration."""
 
@@ -22,8 +26,8 @@ class Wiring(NamedTuple):
     """The state has a row for each species, a row of ones, a scrap row, then partial products.
 
     Every direction of a flux multiplies exactly two rows: lower orders use the ones, and higher orders a
-    partial product, (row − shift) × row. Species i sums `coefficients × flux[sources]` over
-    `starts[i]:starts[i + 1]`.
+    partial product, (row − shift) × row. Species i sums `coefficients × flux[sources]` from
+    `starts[i]` to the next `END`.
 
     The constants that go with it are one vector: forward rates, reverse rates, decays, inflows, and
     initial concentrations.
@@ -62,6 +66,7 @@ def wire(species: int, fluxes: Sequence[Flux], ports: Sequence[int | None], dtyp
             gathered[member].append((number, change))
     starts = [0]
     for terms in gathered:
+        terms.append((END, 0.0))
         starts.append(starts[-1] + len(terms))
     return Wiring(
         np.array([scrap if port is None else port for port in ports], np.uint32),

@@ -11,7 +11,6 @@ from stentor.search.pricing import with_best_addition
 from stentor.search.refine import Budget, Refinement
 
 
-
 @dataclass(frozen=True)
 class Breeder:
     """`quick`, `fair` and `thorough` are losses on ever more protocols, under ever tighter tolerance."""

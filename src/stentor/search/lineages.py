@@ -94,7 +94,9 @@ class Lineages:
     def __post_init__(self) -> None:
         self._example = self.start or founder(self.rules, Random(self.seed))
         errors = rate_errors(self.robust, LANES, np.random.default_rng([Purpose.CHOOSING, self.seed]))
-        batch = self.task.batch(24 if self.robust else 64 if self.task.parts else 224, Purpose.CHOOSING, self.seed)
+        batch = self.task.batch(
+            24 if self.robust else 64 if self.task.parts else 224, Purpose.CHOOSING, self.seed
+        )
         self._choosing = Loss(self.task, self.task.thin(batch, 1.8), 5e-3, errors=errors)
         self._checking = Loss(self.task, self.task.batch(8, Purpose.CHOOSING, self.seed), 3e-3)
         self._training = cache(self._training_loss)
@@ -110,7 +112,10 @@ class Lineages:
         return Loss(self.task, batch, grade.tolerance, errors=errors)
 
     def warm_up(self) -> None:
-        self._checking(self._example)
+        for variants in (2, LANES):
+            self._checking.residuals(
+                self._example, np.repeat(self._example.values[:, None], variants, axis=1)
+            )
         self._checking.accurately(self._example)
 
     def step(self, state: SearchState, limits: Limits) -> None:
