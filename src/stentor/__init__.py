@@ -13,14 +13,18 @@ if TYPE_CHECKING:
     from stentor.analysis.beliefs import fit_beliefs
     from stentor.analysis.manipulations import with_decay, with_inflow
     from stentor.analysis.motifs import census, connection_density, find_motifs
+    from stentor.baldwin.population import Population
+    from stentor.baldwin.theory import expected_weight, infinite_population
     from stentor.formats import load, save
     from stentor.network import Network, Reaction, Species, Units, side
     from stentor.tasks.catalog import get_task
     from stentor.tasks.series import Doses, Series, Targets
     from stentor.tasks.task import Task
+    from stentor.verbs.baldwin_effect import run_baldwin
     from stentor.verbs.evolving import evolve
     from stentor.verbs.explaining import explain, prune
     from stentor.verbs.refining import refine
+    from stentor.verbs.reproducing import reproduce
     from stentor.verbs.resuming import resume
     from stentor.verbs.scoring import score
     from stentor.verbs.simulation import simulate
@@ -35,6 +39,10 @@ _HOMES = {
     "analysis.beliefs": ("fit_beliefs",),
     "analysis.manipulations": ("with_decay", "with_inflow"),
     "analysis.motifs": ("census", "connection_density", "find_motifs"),
+    "baldwin.population": ("Population",),
+    "baldwin.theory": ("expected_weight", "infinite_population"),
+    "verbs.baldwin_effect": ("run_baldwin",),
+    "verbs.reproducing": ("reproduce",),
     "verbs.evolving": ("evolve",),
     "verbs.explaining": ("explain", "prune"),
     "verbs.refining": ("refine",),

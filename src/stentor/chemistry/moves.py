@@ -125,6 +125,18 @@ def with_dormant_reactions(genome: Genome, count: int, rng: Random) -> Genome:
     return widened
 
 
+def jolted(genome: Genome, rng: Random) -> Genome:
+    """The same reactions, with new values for a species or two and for the reactions of one of them."""
+    draft = genome.draft()
+    chosen = rng.sample(list(draft.species), min(len(draft.species), rng.randint(1, 2)))
+    for label in chosen:
+        draft.species[label] = _lively_values(draft.rules, rng)
+    for reaction in draft.rates:
+        if chosen[0] in reaction[0] + reaction[1] and rng.random() < 0.5:
+            draft.rates[reaction] = _lively_rate(draft.rules, rng, gentle=False)
+    return draft.genome()
+
+
 def neighbour(genome: Genome, rng: Random) -> Genome:
     """Add one to three reactions, perhaps in place of one, or give a role to another species."""
     has_formulas = genome.structure.rules.chemistry.has_formulas

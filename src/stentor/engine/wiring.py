@@ -8,7 +8,6 @@ import numpy as np
 from stentor.arrays import Floats, Ints
 from stentor.network import Network
 
-
 END = 2**31 - 1
 """Ends a species' terms. With a count instead, LLVM unrolls these very short loops and slows them."""
 

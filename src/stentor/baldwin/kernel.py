@@ -1,0 +1,260 @@
+"""Lifetimes and mating, compiled. A genome is two bit masks: its incorrect loci and its plastic ones.
+
+`wide` is None for genomes of one word, which lets the compiler drop the loops over words.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+
+from stentor.arrays import Floats, Ints
+from stentor.baldwin.model import Model
+from stentor.randomness import Word, draw, uniform
+
+WRONG, PLASTIC = range(2)
+ONE_POINT, UNIFORM, ASEXUAL = range(3)
+
+CENSUS = ("correct", "incorrect", "plastic", "found", "innate", "mean_weight", "trials")
+"""Shares of alleles; shares of organisms that reach the target at all, and at birth; then two totals."""
+
+_compiled = njit(cache=True, nogil=True, error_model="numpy")
+_inlined = njit(forceinline=True, error_model="numpy")
+_ONE, _NONE, _EVERY = Word(1), Word(0), Word(2**64 - 1)
+
+
+class Numbers(NamedTuple):
+    """The model in the types that compiled code takes."""
+
+    loci: int
+    trials: int
+    gain: float
+    plastic: float
+    correct: float
+    innate_pays: bool
+    free: bool
+    crossover: int
+    first_cut: int
+    lamarckian: bool
+    mutation: float
+    move_every: int
+    climbs: bool
+    innate_share: float
+
+    @classmethod
+    def of(cls, model: Model) -> "Numbers":
+        return cls(
+            model.loci, model.trials, model.gain, model.plastic, model.founders_correct, model.cost == "always", model.cost == "none",
+            ("one-point", "uniform", "none").index(model.crossover), int(model.cuts == "inner"), model.lamarckian, model.mutation,
+            model.move_every, model.learner == "hill-climbing", model.innate_share,
+        )  # fmt: skip
+
+
+class Nursery(NamedTuple):
+    """Working arrays. `achievers` and `bonuses` list those whose mating weight is above 1, and by how much."""
+
+    random: Ints
+    achievers: Ints
+    bonuses: Floats
+    census: Floats
+    learnt: Ints
+
+
+@intrinsic
+def _bits_set(_: Any, word: Any) -> Any:
+    return types.int64(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@_inlined
+def _below(locus: int) -> Word:
+    """The mask of the bits under this place in a word, for any place."""
+    return _NONE if locus <= 0 else _EVERY >> Word(64 - min(locus, 64))
+
+
+@_compiled
+def found_population(model: Numbers, genomes: Ints, nursery: Nursery) -> None:
+    state = nursery.random[0]
+    for organism in range(len(genomes)):
+        for word in range(genomes.shape[1]):
+            wrong = plastic = _NONE
+            for locus in range(min(64, model.loci - 64 * word)):
+                state, chance = uniform(state)
+                plastic |= Word(chance < model.plastic) << Word(locus)
+                wrong |= Word(chance >= model.plastic + model.correct) << Word(locus)
+            genomes[organism, word, WRONG], genomes[organism, word, PLASTIC] = wrong, plastic
+    nursery.random[0] = state
+
+
+@_inlined
+def _explore(
+    model: Numbers, table: Floats, wrong: Word, plastic: Word, state: Word
+) -> tuple[Word, float, int, Word]:
+    """A lifetime trial by trial. Gives the mean over it of the best fitness so far, the trials used, and the best."""
+    state, bits = draw(state)
+    here = best = wrong | (bits & plastic)
+    # Each trial pays off only from the next one on, as the successful trial does for the needle.
+    lived, used, worse = 0.0, 1, _NONE
+    while used < model.trials and table[best] < 1 and worse != plastic:
+        lived += table[best]
+        used += 1
+        state, bits = draw(state)
+        if model.climbs:
+            flip = plastic
+            for _ in range(int((bits >> Word(32)) * Word(_bits_set(plastic)) >> Word(32))):
+                flip &= flip - _ONE
+            flip &= ~flip + _ONE
+            tried = here ^ flip
+            here, worse = (tried, _NONE) if table[tried] >= table[here] else (here, worse | flip)
+        else:
+            here = wrong | (bits & plastic)
+        if table[here] > table[best]:
+            best = here
+    return state, (lived + float(table[best]) * (model.trials - used)) / model.trials, used, best
+
+
+@_compiled
+def live(model: Numbers, table: Floats, genomes: Ints, nursery: Nursery, wide: bool | None) -> int:
+    """Fills the nursery, and gives the number of achievers."""
+    size, words = len(genomes), 1 if wide is None else genomes.shape[1]
+    state, achievers, bonuses, learnt = nursery.random[0], nursery.achievers, nursery.bonuses, nursery.learnt
+    trials_per_log = 1 / np.log1p(-(0.5 ** np.arange(1, min(model.loci, 1000) + 1)))
+    per_trial = 1 / model.trials
+    count = all_wrong = all_plastic = found = innate = 0
+    spent = total_bonus = 0.0
+    for organism in range(size):
+        wrong = plastic = 0
+        for word in range(words):
+            wrong += _bits_set(genomes[organism, word, WRONG])
+            plastic += _bits_set(genomes[organism, word, PLASTIC])
+        all_wrong, all_plastic = all_wrong + wrong, all_plastic + plastic
+        innate += wrong + plastic == 0
+        if len(table):
+            state, payoff, steps, best = _explore(
+                model, table, genomes[organism, 0, WRONG], genomes[organism, 0, PLASTIC], state
+            )
+            used, reached, learnt[organism] = float(steps), table[best] == 1, best
+            if model.free or not (plastic or model.innate_pays):
+                payoff = table[best]
+        elif wrong or plastic > 1000:
+            spent += model.trials if plastic else 1
+            continue
+        else:
+            # The trial of first success is geometric. Unused draws keep the loop free of hard branches.
+            state, chance = uniform(state)
+            first = np.floor(math.log(chance) * trials_per_log[max(plastic, 1) - 1]) + 1
+            first = first if plastic else 1.0
+            used, reached = min(first, model.trials), first <= model.trials
+            payoff = (
+                1.0 * reached
+                if model.free or not (plastic or model.innate_pays)
+                else (model.trials - used) * per_trial
+            )
+            if model.lamarckian and reached:
+                learnt[organism] = _NONE
+        found, spent, total_bonus = found + reached, spent + used, total_bonus + model.gain * payoff
+        achievers[count], bonuses[count] = organism, model.gain * payoff
+        count += model.gain * payoff > 0
+    alleles, census = size * model.loci, nursery.census
+    census[0], census[1], census[2] = (
+        (alleles - all_wrong - all_plastic) / alleles,
+        all_wrong / alleles,
+        all_plastic / alleles,
+    )
+    census[3], census[4], census[5], census[6] = (
+        found / size,
+        innate / size,
+        1 + total_bonus / size,
+        census[6] + spent,
+    )
+    nursery.random[0] = state
+    return count
+
+
+@_inlined
+def _parent(
+    state: Word, size: int, count: int, tallest: float, achievers: Ints, bonuses: Floats
+) -> tuple[Word, int]:
+    """Exact and in constant time: everyone has weight 1, and bonuses are drawn by rejection against the tallest."""
+    base = size / tallest
+    while True:
+        state, chance = uniform(state)
+        spot = chance * (count + base)
+        place = int(spot)
+        if place >= count:
+            return state, min(int((spot - count) * tallest), size - 1)
+        if (spot - place) * tallest < bonuses[Word(place)]:
+            return state, int(achievers[Word(place)])
+
+
+@_inlined
+def _inherit_learning(genomes: Ints, learnt: Ints) -> None:
+    for organism in range(len(genomes)):
+        if learnt[organism] != _EVERY:
+            genomes[organism, :, PLASTIC], genomes[organism, 0, WRONG] = _NONE, learnt[organism]
+            learnt[organism] = _EVERY
+
+
+@_inlined
+def _mutate(model: Numbers, genomes: Ints, state: Word) -> Word:
+    """A hit allele becomes either of the other two. Founders with no `?` never gain one."""
+    at, per_log = -1.0, 1 / math.log1p(-model.mutation)
+    while True:
+        state, chance = uniform(state)
+        at += np.floor(math.log(chance) * per_log) + 1
+        if at >= len(genomes) * model.loci:
+            return state
+        organism, locus = divmod(int(at), model.loci)
+        masks, bit = genomes[organism, locus // 64], _ONE << Word(locus % 64)
+        state, chance = uniform(state)
+        if masks[PLASTIC] & bit:
+            masks[PLASTIC] ^= bit
+            masks[WRONG] |= bit if chance < 0.5 else _NONE
+        elif chance < 0.5 and model.plastic > 0:
+            masks[PLASTIC] |= bit
+            masks[WRONG] &= ~bit
+        else:
+            masks[WRONG] ^= bit
+
+
+@_compiled
+def breed(
+    model: Numbers,
+    genomes: Ints,
+    children: Ints,
+    nursery: Nursery,
+    count: int,
+    generation: int,
+    wide: bool | None,
+) -> None:
+    """Fills `children`, who are generation `generation` + 1."""
+    size, words = len(genomes), 1 if wide is None else genomes.shape[1]
+    state, achievers, bonuses = nursery.random[0], nursery.achievers, nursery.bonuses
+    tallest, cuts = max(1.0, model.gain), Word(model.loci + 1 - 2 * model.first_cut)
+    if model.lamarckian:
+        _inherit_learning(genomes, nursery.learnt)
+    for child in range(size):
+        state, mother = _parent(state, size, count, tallest, achievers, bonuses)
+        father = mother
+        while father == mother and model.crossover != ASEXUAL:
+            state, father = _parent(state, size, count, tallest, achievers, bonuses)
+        state, bits = draw(state)
+        cut = model.first_cut + int((bits >> Word(32)) * cuts >> Word(32))
+        for word in range(words):
+            maternal = _below(cut - 64 * word)
+            if model.crossover == UNIFORM:
+                state, maternal = draw(state)
+            for kind in range(2):
+                children[child, word, kind] = (
+                    genomes[Word(mother), word, kind] & maternal
+                    | genomes[Word(father), word, kind] & ~maternal
+                )
+    if model.mutation:
+        state = _mutate(model, children, state)
+    if model.move_every and (generation + 1) % model.move_every == 0:
+        state, chance = uniform(state)
+        word, locus = divmod(int(chance * model.loci), 64)
+        for child in range(size):
+            children[child, word, WRONG] ^= _ONE << Word(locus) & ~children[child, word, PLASTIC]
+    nursery.random[0] = state

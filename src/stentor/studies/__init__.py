@@ -1,0 +1,1 @@
+"""The papers' experiments, the chemical Baldwin experiment, and sweeps."""
