@@ -15,3 +15,29 @@ idle2: Q + P => R; 1*Q*P
 idle3: O + R => O + P; 0.5*O*R
 P = 1
 """
+
+CLEARING = "S => ; 5*S; C => ; 5*C; O => ; 5*O\n"
+READS_M = "S + M => S + M + O; 2*S*M; => M; 0.002; M => ; 0.02*M; M = 0.1\n"
+TIRES = "S + R => O + Q; 1*S*R; Q => R; 0.02*Q; R = 1\n"
+PAIRING = "S + C => S + C + M; 2*S*C\n"
+
+KINDS = {
+    "associative": (CLEARING + READS_M + PAIRING, True, False),
+    "two memories": (TWO_MEMORIES, True, True),
+    "sensitising": (CLEARING + READS_M + "C => C + M; 0.5*C", False, False),
+    "habituating": (CLEARING + TIRES, False, True),
+    "relay": (CLEARING + "S => S + O; 3*S", False, False),
+    "inert": (CLEARING, None, None),
+    "both sensitise": (CLEARING + READS_M + "C => C + M; 0.5*C; S => S + M; 0.5*S", False, False),
+    "association on habituation": (CLEARING + TIRES + READS_M.replace("2*S*M", "0.3*S*M") + PAIRING, True, True),
+    "pairing raises the baseline": (CLEARING + PAIRING + "M => M + O; M; M => ; 0.02*M; S => S + O; S", False, False),
+}
+"""Each model with whether it is associative and whether it habituates."""
+
+TWO_CUES = """
+S => ; 5*S; B => ; 5*B; C => ; 5*C; O => ; 5*O
+S + C + F => S + C + M; 3*S*C*F; B + C + F => B + C + N; 3*B*C*F
+S + M => S + F; 0.3*S*M; B + N => B + F; 0.3*B*N; M => F; 0.002*M; N => F; 0.002*N
+S + M => S + M + O; S*M; B + N => B + N + O; B*N
+F = 1
+"""

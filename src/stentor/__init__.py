@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from stentor.tasks.catalog import get_task
     from stentor.tasks.series import Doses, Series, Targets
     from stentor.tasks.task import Task
+    from stentor.verbs.assaying import assay, assay_many
     from stentor.verbs.baldwin_effect import run_baldwin
     from stentor.verbs.evolving import evolve
     from stentor.verbs.explaining import explain, prune
@@ -43,6 +44,7 @@ _HOMES = {
     "baldwin.theory": ("expected_weight", "infinite_population"),
     "verbs.baldwin_effect": ("run_baldwin",),
     "verbs.reproducing": ("reproduce",),
+    "verbs.assaying": ("assay", "assay_many"),
     "verbs.evolving": ("evolve",),
     "verbs.explaining": ("explain", "prune"),
     "verbs.refining": ("refine",),

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from stentor.analysis import stress
+from stentor.analysis.assay.association import Design
+from stentor.analysis.assay.battery import Outcome
+from stentor.analysis.assay.examination import association_alone
 from stentor.analysis.beliefs import BeliefFit, fit_beliefs, random_network
 from stentor.analysis.dynamics import Course, courses, pushed_courses, shown_series
 from stentor.analysis.manipulations import importance, trial
@@ -30,6 +33,7 @@ class Conditioning:
     random_correlations: list[float]
     extinction: pd.DataFrame
     by_period: pd.DataFrame
+    association: Outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +70,7 @@ def _conditioning(network: Network, core: Network, task: Task, workers: Workers)
         [fit.correlation for fit in fits[len(subjects) :]],
         stress.extinction(network, given.bolus),
         stress.skill_by_period(network, task.name, given, workers),
+        association_alone(Accurate(network), Design(stimulus="S", control="C", output="O", dose=given.bolus, period=2, gap=0.2)),
     )
 
 

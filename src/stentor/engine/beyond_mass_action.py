@@ -76,6 +76,9 @@ class RoadRunner:
                 for begin, dose in zip((first, *(doses + 1)), (*doses, last), strict=True):
                     until = timeline.times[min(dose, last - 1)] if first < last else now
                     grid, place = np.unique([now, *timeline.times[begin:dose], until], return_inverse=True)
+                    # CVODE refuses a step of only a rounding error.
+                    distinct = np.diff(grid, prepend=-np.inf) > 1e-13 * until
+                    grid, place = grid[distinct], (np.cumsum(distinct) - 1)[place]
                     if len(grid) > 1:
                         values = np.asarray(runner.simulate(times=grid.tolist(), selections=selections))
                     else:

@@ -12,6 +12,7 @@ from stentor.analysis.manipulations import measure_name
 from stentor.analysis.memory import LONG_TERM, SHORT_TERM
 from stentor.analysis.motifs import MOTIFS
 from stentor.analysis.stress import PAIRINGS, extinguishes
+from stentor.report.assay import WORDS, outcome_plot
 from stentor.report.diagram import diagram
 from stentor.report.dynamics import dynamics_plot
 from stentor.report.page import Block, Page, Table, settings_table
@@ -72,6 +73,8 @@ def finding(found: Explanation) -> list[str]:
             kept
             + (f" It has the paper's motif {motifs}." if names else " It has none of the paper's motifs.")
         )
+        tested = found.conditioning.association
+        said.append(f"Is it associative by the assay, which starts from rest and counts only what S adds to the output? {WORDS[tested.verdict].capitalize()} ({tested.detail}).")
     return said
 
 
@@ -169,6 +172,7 @@ def _extinction(curve: pd.DataFrame) -> list[Block]:
 def _stress(found: Explanation, measure: str) -> list[Block]:
     blocks: list[Block] = []
     if found.conditioning:
+        blocks.append(outcome_plot("association", found.conditioning.association))
         blocks += _extinction(found.conditioning.extinction)
         label = "time between events, as a multiple of the task's"
         blocks.append(
