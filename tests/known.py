@@ -29,8 +29,16 @@ KINDS = {
     "relay": (CLEARING + "S => S + O; 3*S", False, False),
     "inert": (CLEARING, None, None),
     "both sensitise": (CLEARING + READS_M + "C => C + M; 0.5*C; S => S + M; 0.5*S", False, False),
-    "association on habituation": (CLEARING + TIRES + READS_M.replace("2*S*M", "0.3*S*M") + PAIRING, True, True),
-    "pairing raises the baseline": (CLEARING + PAIRING + "M => M + O; M; M => ; 0.02*M; S => S + O; S", False, False),
+    "association on habituation": (
+        CLEARING + TIRES + READS_M.replace("2*S*M", "0.3*S*M") + PAIRING,
+        True,
+        True,
+    ),
+    "pairing raises the baseline": (
+        CLEARING + PAIRING + "M => M + O; M; M => ; 0.02*M; S => S + O; S",
+        False,
+        False,
+    ),
 }
 """Each model with whether it is associative and whether it habituates."""
 

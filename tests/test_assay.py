@@ -21,13 +21,17 @@ def verdicts(found):
 def test_known_kinds_are_told_apart_at_any_speed(model, kind):
     text, associative, habituates = KINDS[kind]
     network = model(text)
-    slow = network.with_reactions(tuple(replace(each, forward=each.forward / 1000) for each in network.reactions))
+    slow = network.with_reactions(
+        tuple(replace(each, forward=each.forward / 1000) for each in network.reactions)
+    )
     found = stentor.assay(network, **NAMED)
     assert (found.associative, found.habituates) == (associative, habituates)
     assert verdicts(stentor.assay(slow, **NAMED)) == verdicts(found)
 
 
-@pytest.mark.parametrize("kind", [kind for kind, (_, associative, _) in KINDS.items() if associative is False])
+@pytest.mark.parametrize(
+    "kind", [kind for kind, (_, associative, _) in KINDS.items() if associative is False]
+)
 def test_no_false_positive_when_rates_are_scaled_at_random(model, kind):
     network, rng = model(KINDS[kind][0]), np.random.default_rng(0)
     assert not any(stentor.assay(with_rate_errors(network, 0.4, rng), **NAMED).associative for _ in range(5))
@@ -43,7 +47,10 @@ def test_sensitisation_and_retention(model):
 def test_cues_that_compete_show_reversal_overshadowing_and_blocking(model, tmp_path):
     found = stentor.assay(model(TWO_CUES), **NAMED, out=tmp_path / "out")
     assert found.used["second"] == "B"
-    assert all(verdicts(found)[name] for name in ("association", "extinction", "reversal", "overshadowing", "blocking"))
+    assert all(
+        verdicts(found)[name]
+        for name in ("association", "extinction", "reversal", "overshadowing", "blocking")
+    )
     assert verdicts(found)["spontaneous_recovery"] is False
     assert "Blocking: yes" in check_page(tmp_path / "out" / "report.html")
 
@@ -65,7 +72,14 @@ def test_a_screen_finds_the_triple_and_nothing_in_a_relay(model):
 
 
 def test_boundary_species_get_held_levels(model):
-    found = stentor.assay(model("species $S, $C; O => ; 5*O\n" + READS_M + "S + C => S + C + M; 0*S; S => S + T; 5*S; T => ; 5*T; T + C => T + C + M; T*C"), **NAMED)
+    found = stentor.assay(
+        model(
+            "species $S, $C; O => ; 5*O\n"
+            + READS_M
+            + "S + C => S + C + M; 0*S; S => S + T; 5*S; T => ; 5*T; T + C => T + C + M; T*C"
+        ),
+        **NAMED,
+    )
     assert found.associative
     assert found.used["held_as_levels"] == ["S", "C"]
 
@@ -77,7 +91,11 @@ def test_a_model_beyond_mass_action_is_assayed_too(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("=> X; 1; 2 X + Y => 3 X; X^2*Y; X => Y; 3*X; X => ; X", "oscillates"), ("=> X; 1; X => X + O; X", "keeps changing"), ("2 X => 3 X; X^2; X = 1", "solver failure")],
+    [
+        ("=> X; 1; 2 X + Y => 3 X; X^2*Y; X => Y; 3*X; X => ; X", "oscillates"),
+        ("=> X; 1; X => X + O; X", "keeps changing"),
+        ("2 X => 3 X; X^2; X = 1", "solver failure"),
+    ],
 )
 def test_untestable_models_get_a_reason(model, text, reason):
     found = stentor.assay(model(CLEARING + text), **NAMED)

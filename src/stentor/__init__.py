@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from stentor.formats import load, save
     from stentor.network import Network, Reaction, Species, Units, side
     from stentor.tasks.catalog import get_task
+    from stentor.tasks.objectives import on_trajectories
     from stentor.tasks.series import Doses, Series, Targets
     from stentor.tasks.task import Task
     from stentor.verbs.assaying import assay, assay_many
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from stentor.verbs.resuming import resume
     from stentor.verbs.scoring import score
     from stentor.verbs.simulation import simulate
+    from stentor.verbs.sweeping import sweep
     from stentor.verbs.task_views import list_tasks, preview_task
 
 _HOMES = {
@@ -36,6 +38,7 @@ _HOMES = {
     "tasks.series": ("Doses", "Series", "Targets"),
     "tasks.task": ("Task",),
     "tasks.catalog": ("get_task",),
+    "tasks.objectives": ("on_trajectories",),
     "formats": ("load", "save"),
     "analysis.beliefs": ("fit_beliefs",),
     "analysis.manipulations": ("with_decay", "with_inflow"),
@@ -51,6 +54,7 @@ _HOMES = {
     "verbs.resuming": ("resume",),
     "verbs.scoring": ("score",),
     "verbs.simulation": ("simulate",),
+    "verbs.sweeping": ("sweep",),
     "verbs.task_views": ("list_tasks", "preview_task"),
 }
 __all__ = ["SolverError", "StentorError", "UnsupportedModelError", "__version__"]

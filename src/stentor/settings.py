@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from stentor.errors import StentorError, unknown
 
@@ -13,7 +13,19 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class Strict(BaseModel):
     """A table of a user's file. Unknown keys and non-finite numbers are errors."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(
+                    unknown("key", key, cls.model_fields)
+                    if cls.model_fields
+                    else f"unknown key '{key}'; remove it"
+                )
+        return given
 
 
 class Settings(Strict):
@@ -23,9 +35,6 @@ class Settings(Strict):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            first = error.errors()[0]
-            if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
-                raise unknown("setting", str(first["loc"][0]), type(self).model_fields) from None
             raise StentorError(describe(error)) from None
 
     def changed(self, **values: Any) -> Self:
@@ -33,14 +42,17 @@ class Settings(Strict):
 
 
 def describe(error: ValidationError) -> str:
-    """The first fault, as 'key: what is wrong'. An unknown key comes first, since it explains a missing one."""
-    fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    """The first fault, as 'key: what is wrong'."""
+    fault = error.errors()[0]
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])[1:]
-    message = fault["msg"].removeprefix("Value error, ")
-    if fault["type"] == "extra_forbidden":
-        return f"{key}: unknown key; remove it or mend its spelling"
+    message = (
+        fault["msg"]
+        .removeprefix("Value error, ")
+        .replace("Input should", "should")
+        .replace("tuple", "list")
+        .replace("Tuple", "the list")
+    )
     if fault["type"] == "missing":
         return f"{key}: missing; add it"
-    if not key:
-        return message
-    return f"{key}: {message[0].lower()}{message[1:]}, got {str(fault['input'])[:60]!r}"
+    got = "" if isinstance(fault["input"], dict) else f", got {str(fault['input'])[:60]!r}"
+    return f"{key}: " * bool(key) + message + got

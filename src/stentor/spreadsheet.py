@@ -10,7 +10,6 @@ import numpy as np
 
 from stentor.arrays import Floats
 from stentor.errors import StentorError
-from stentor.files import PathLike, naming, read_text
 
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -85,22 +84,20 @@ class Sheet:
         return np.array(values)
 
 
-def read_sheet(path: PathLike, key: str) -> Sheet:
+def parse_sheet(text: str, key: str) -> Sheet:
     """The header is the first row that has the column `key` and another."""
-    text = read_text(path)
-    with naming(path):
-        try:
-            found = [sheet for separator in ",;\t|" if (sheet := _split(text, separator, key))]
-        except csv.Error as error:
-            raise StentorError(f"not readable as CSV ({error}); look for a stray quotation mark") from None
-        if not found:
-            raise StentorError(
-                f"no row has a column '{key}' and another beside it; add a header, with commas, semicolons or tabs"
-            )
-        sheet = max(found, key=lambda each: len(each.headings))
-        if not sheet.rows:
-            raise StentorError("there are no rows below the header")
-        return sheet
+    try:
+        found = [sheet for separator in ",;\t|" if (sheet := _split(text, separator, key))]
+    except csv.Error as error:
+        raise StentorError(f"not readable as CSV ({error}); look for a stray quotation mark") from None
+    if not found:
+        raise StentorError(
+            f"no row has a column '{key}' and another beside it; add a header, with commas, semicolons or tabs"
+        )
+    sheet = max(found, key=lambda each: len(each.headings))
+    if not sheet.rows:
+        raise StentorError("there are no rows below the header")
+    return sheet
 
 
 def _split(text: str, separator: str, key: str) -> Sheet | None:

@@ -17,7 +17,7 @@ from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import Score, verify
 from stentor.network import Network
 from stentor.search.prune import Pruned
-from stentor.tasks.learning import WORLDS, Stimulation
+from stentor.tasks.learning import WORLDS
 from stentor.tasks.task import Purpose, Task, Verdict
 from stentor.workers import Workers
 
@@ -59,7 +59,7 @@ class Explanation:
 
 
 def _conditioning(network: Network, core: Network, task: Task, workers: Workers) -> Conditioning:
-    given = Stimulation(**(task.recipe or {})["options"])
+    given = task.conditioning
     own = task.name if task.name in WORLDS else "ab-ba"
     subjects = [(network, world) for world in dict.fromkeys((own, *WORLDS))]
     controls = [(random_network(seed), own) for seed in range(RANDOM_NETWORKS)]
@@ -70,7 +70,10 @@ def _conditioning(network: Network, core: Network, task: Task, workers: Workers)
         [fit.correlation for fit in fits[len(subjects) :]],
         stress.extinction(network, given.bolus),
         stress.skill_by_period(network, task.name, given, workers),
-        association_alone(Accurate(network), Design(stimulus="S", control="C", output="O", dose=given.bolus, period=2, gap=0.2)),
+        association_alone(
+            Accurate(network),
+            Design(stimulus="S", control="C", output="O", dose=given.bolus, period=2, gap=0.2),
+        ),
     )
 
 
@@ -97,5 +100,5 @@ def explain(pruned: Pruned, task: Task, scores: tuple[Score, Score], workers: Wo
         stress.skill_by_molecule_count(network, task, workers),
         courses(Accurate(network), shown_series(task)),
         pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1])),
-        _conditioning(network, core, task, workers) if task.is_conditioning else None,
+        _conditioning(network, core, task, workers) if task.conditioning else None,
     )

@@ -42,7 +42,7 @@ def with_inflow(network: Network, species: str, rate: float) -> Network:
 
 
 def pushed(network: Network, task: Task, species: str) -> dict[str, Network]:
-    pace = 0.01 / task.step
+    pace = 0.01 / task.fixed_step
     return {
         "more decay": with_decay(network, species, EXTRA_DECAY * pace),
         "more inflow": with_inflow(network, species, EXTRA_INFLOW * pace),

@@ -98,7 +98,7 @@ def find_memory(network: Network, task: Task, workers: Workers = SERIAL) -> Memo
     """For a task with the inputs S and C and the output O. Other tasks get the manipulations alone."""
     pushes = manipulations(network, task, workers)
     evidence = pd.DataFrame({"species": network.ids})
-    if not task.is_conditioning:
+    if not task.conditioning:
         return Memory((), (), evidence, pushes)
     bench = _Bench(network, float(task.batch(8, Purpose.ANALYSIS).doses.amount.max()))
     trained, untrained = _trained_states(network, task)

@@ -10,8 +10,8 @@ import numpy as np
 from stentor.arrays import Floats
 from stentor.baldwin.model import MOST_TABLE_LOCI, Model
 from stentor.errors import StentorError
-from stentor.files import PathLike, naming
-from stentor.spreadsheet import read_sheet
+from stentor.files import PathLike, naming, read_text
+from stentor.spreadsheet import parse_sheet
 
 Landscape: TypeAlias = PathLike | Sequence[float] | Callable[[Sequence[int]], float]
 """A CSV file, a fitness for every phenotype (locus 0 is the lowest bit), or a function of the loci's values."""
@@ -44,8 +44,9 @@ def table_for(model: Model) -> Floats:
 
 
 def _from_file(path: PathLike) -> list[float]:
-    sheet = read_sheet(path, "fitness")
+    text = read_text(path)
     with naming(path):
+        sheet = parse_sheet(text, "fitness")
         phenotypes, fitnesses = sheet.texts("phenotype"), sheet.numbers("fitness")
         # A spreadsheet drops leading zeros, so the longest entry gives the length.
         loci = max(map(len, phenotypes))

@@ -55,9 +55,24 @@ class Genome:
         draft.rates = {
             each: rate for place, (each, rate) in enumerate(draft.rates.items()) if place in needed
         }
+        if structure.rules.boundary:
+            self._discard_waste(draft)
         draft.drop_idle_species()
-        unchanged = len(needed) == self.size and len(draft.species) == len(structure.species)
+        unchanged = tuple(draft.rates) == structure.reactions and len(draft.species) == len(structure.species)
         return self if unchanged else draft.genome()
+
+    def _discard_waste(self, draft: "Draft") -> None:
+        """A product that does nothing would pile up for ever, so it goes to a boundary species instead."""
+        structure, rules = self.structure, self.structure.rules
+        waste = {
+            label
+            for place, label in enumerate(structure.species)
+            if place >= rules.roles and place not in structure.live[0]
+        }
+        for left, right in list(draft.rates):
+            tidied = (left, tuple(sorted(rules.boundary[0] if label in waste else label for label in right)))
+            if tidied not in draft.rates and rules.permits(tidied):
+                draft.rates[tidied] = draft.rates.pop((left, right))
 
     def draft(self) -> "Draft":
         structure = self.structure
@@ -73,12 +88,11 @@ class Genome:
         """Each reaction is written in its favoured direction."""
         structure, rules = self.structure, self.structure.rules
         ids, count = structure.ids, self.size
-        boundary = {place for place, label in enumerate(structure.species) if label in rules.boundary}
-        constants = structure.expression(range(len(ids)), range(count), boundary)(self.values)
+        constants = structure.expression(range(len(ids)), range(count))(self.values)
         decays, inflows, initials = constants[2 * count :].reshape(3, -1).tolist()
         species = tuple(
-            Species(name, initial, label if rules.chemistry.has_formulas else "", label in rules.boundary)
-            for (label, name), initial in zip(ids.items(), initials, strict=True)
+            Species(name, initial, label if rules.chemistry.has_formulas else "", place in structure.clamped)
+            for place, ((label, name), initial) in enumerate(zip(ids.items(), initials, strict=True))
         )
         reactions = []
         for place, members in enumerate(structure.reactions):

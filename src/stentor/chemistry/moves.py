@@ -21,11 +21,10 @@ def _lively_values(rules: Rules, rng: Random) -> list[float]:
     return values
 
 
-def _lively_rate(rules: Rules, rng: Random, gentle: bool) -> float:
+def _lively_rate(rules: Rules, reaction: Sides, rng: Random, gentle: bool) -> float:
     """Fast enough to matter. A gentle one leaves a working network nearly as it was."""
-    slowest, fastest = rules.chemistry.rate_range
     low, high = (5e-4, 1e-2) if gentle else (5e-3, 0.3)
-    return max(slowest, fastest * _log_uniform(low, high, rng))
+    return rules.chemistry.brisk_rate(reaction) * _log_uniform(low, high, rng)
 
 
 def _add(draft: Draft, rng: Random, gentle: bool) -> None:
@@ -35,7 +34,7 @@ def _add(draft: Draft, rng: Random, gentle: bool) -> None:
                 if label not in draft.species:
                     draft.species[label] = _lively_values(draft.rules, rng)
                     draft.species[label][INITIAL] *= 0.1 if gentle else 1.0
-            draft.rates[reaction] = _lively_rate(draft.rules, rng, gentle)
+            draft.rates[reaction] = _lively_rate(draft.rules, reaction, rng, gentle)
             return
 
 
@@ -133,7 +132,7 @@ def jolted(genome: Genome, rng: Random) -> Genome:
         draft.species[label] = _lively_values(draft.rules, rng)
     for reaction in draft.rates:
         if chosen[0] in reaction[0] + reaction[1] and rng.random() < 0.5:
-            draft.rates[reaction] = _lively_rate(draft.rules, rng, gentle=False)
+            draft.rates[reaction] = _lively_rate(draft.rules, reaction, rng, gentle=False)
     return draft.genome()
 
 

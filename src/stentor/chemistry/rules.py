@@ -89,6 +89,11 @@ class Chemistry(Settings):
     def rate_range(self) -> tuple[float, float]:
         return self.rates or ((0.0, 60.0) if self.has_formulas else (0.01, 100.0))
 
+    def brisk_rate(self, reaction: Sides) -> float:
+        """The top of the range, scaled so that reactions of either order are equally fast at a typical level."""
+        level = 1.0 if self.has_formulas else self.max_initial / 5 or 1.0
+        return self.rate_range[1] * min(1.0, level) * level ** (1 - min(2, max(1, len(reaction[0]))))
+
 
 @dataclass(frozen=True, eq=False)
 class Rules:

@@ -86,7 +86,7 @@ class Structure:
         )
 
     @cached_property
-    def _clamped(self) -> set[int]:
+    def clamped(self) -> set[int]:
         fixed = self.rules.held.union(self.rules.boundary)
         return {place for place, name in enumerate(self.ids.values()) if name in fixed}
 
@@ -100,7 +100,7 @@ class Structure:
                 tuple([place[each] for each in products]),
             )
             changes = [(each, right.count(each) - left.count(each)) for each in dict.fromkeys(left + right)]
-            changes = [(each, change) for each, change in changes if change and each not in self._clamped]
+            changes = [(each, change) for each, change in changes if change and each not in self.clamped]
             fluxes.append(Flux(left, right if self.rules.chemistry.has_formulas else (), changes))
         return fluxes
 
@@ -136,9 +136,9 @@ class Structure:
 
     @cached_property
     def live_expression(self) -> Expression:
-        return self.expression(*self.live, self._clamped)
+        return self.expression(*self.live)
 
-    def expression(self, species: Sequence[int], reactions: Sequence[int], clamped: set[int]) -> Expression:
+    def expression(self, species: Sequence[int], reactions: Sequence[int]) -> Expression:
         chemistry, first_rate = self.rules.chemistry, 4 * len(self.species)
         reversible, count = chemistry.has_formulas, len(reactions)
         food = len(self.rules.ports) if reversible else None
@@ -146,7 +146,7 @@ class Structure:
         source += [4 * each * (not chemistry.dilution) + DECAY for each in species]
         source += [4 * each + which for which in (INFLOW, INITIAL) for each in species]
         present = [True] * count + [reversible] * count
-        present += [(reversible or bool(chemistry.dilution)) and each not in clamped for each in species]
+        present += [(reversible or bool(chemistry.dilution)) and each not in self.clamped for each in species]
         present += [each == food for each in species] + [True] * len(species)
         downhill = np.zeros((2 * count, first_rate + len(self.reactions)))
         for row, flux in enumerate(map(self._fluxes.__getitem__, reactions if reversible else ())):
@@ -181,6 +181,9 @@ class Structure:
         matters[expression.source[expression.present > 0]] = True
         index = np.flatnonzero(matters & (lower < upper))
         of_species = index < 4 * len(self.species)
-        offset = upper[index] * np.where(of_species, 3e-3, 1e-4)
+        brisk = np.r_[
+            upper[: 4 * len(self.species)], [self.rules.chemistry.brisk_rate(each) for each in self.reactions]
+        ]
+        offset = brisk[index] * np.where(of_species, 3e-3, 1e-4)
         offset[of_species & (index % 4 == POTENTIAL)] = np.nan
         return Knobs(index, lower[index], upper[index], offset)

@@ -6,13 +6,25 @@ from typing import Annotated
 
 import typer
 
-from stentor.cli import assay, baldwin, evolve, explain, refine, reproduce, resume, score, simulate, tasks
+from stentor.cli import (
+    assay,
+    baldwin,
+    evolve,
+    explain,
+    refine,
+    reproduce,
+    resume,
+    score,
+    simulate,
+    sweep,
+    tasks,
+)
 from stentor.errors import StentorError
 from stentor.version import __version__
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for _module in (evolve, resume, refine, score, simulate, explain, assay, tasks, baldwin, reproduce):
+for _module in (evolve, resume, refine, score, simulate, explain, assay, tasks, baldwin, reproduce, sweep):
     app.command(_module.__name__.rpartition(".")[2])(_module.command)
 
 

@@ -11,12 +11,18 @@ from stentor.cli.display import conclude, progress_display
 
 def command(
     models: Annotated[list[Path], Argument(metavar="MODEL...", help="Model files, or folders of them.")],
-    stimulus: Annotated[str | None, Option(metavar="ID", help="The cue. A species that is not named is screened for.")] = None,
+    stimulus: Annotated[
+        str | None, Option(metavar="ID", help="The cue. A species that is not named is screened for.")
+    ] = None,
     control: Annotated[str | None, Option(metavar="ID", help="What follows the cue in training.")] = None,
     output: Annotated[str | None, Option(metavar="ID", help="Where the response is read.")] = None,
-    second: Annotated[str | None, Option(metavar="ID", help="A second cue, for reversal, overshadowing and blocking.")] = None,
+    second: Annotated[
+        str | None, Option(metavar="ID", help="A second cue, for reversal, overshadowing and blocking.")
+    ] = None,
     dose: Annotated[float | None, Option(help="A concentration.  [default: from the model's levels]")] = None,
-    period: Annotated[float | None, Option(help="Between trials.  [default: from the model's time scales]")] = None,
+    period: Annotated[
+        float | None, Option(help="Between trials.  [default: from the model's time scales]")
+    ] = None,
     gap: Annotated[float | None, Option(help="From cue to control.  [default: likewise]")] = None,
     time_limit: Annotated[float, Option(help="Seconds for each of several models.")] = 120.0,
     figures: options.Figures = "svg",

@@ -14,7 +14,7 @@ def command(
     seconds: options.Seconds = None,
     evaluations: options.Evaluations = None,
     target_skill: options.TargetSkill = None,
-    method: Annotated[str, Option(help="default, or paper for the algorithm of 2012.")] = "default",
+    method: options.Method = None,
     chemistry: Annotated[
         str | None, Option(help="aggregate, rearrangement, polymer or open.  [default: the task's]")
     ] = None,

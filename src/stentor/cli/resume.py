@@ -14,6 +14,7 @@ def command(
     evaluations: options.Evaluations = None,
     target_skill: options.TargetSkill = None,
     workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
 ) -> int:
     """Go on with stopped work, or extend a finished run."""
     with progress_display() as progress:
@@ -23,6 +24,7 @@ def command(
             evaluations=evaluations,
             target_skill=target_skill,
             workers=workers,
+            scheduler=scheduler,
             progress=progress,
         )
     return conclude(result, folder)

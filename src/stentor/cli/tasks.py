@@ -10,6 +10,7 @@ from stentor.files import refuse_existing
 
 def command(
     task: Annotated[str | None, Argument(metavar="[TASK]", help=options.TASK_HELP)] = None,
+    source: Annotated[bool, Option("--source", help="Print a built-in task's TOML, to copy.")] = False,
     set_: options.Set = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The drawing (.svg, .pdf, .png).  [default: TASK.svg]")
@@ -20,6 +21,15 @@ def command(
     if task is None:
         for each in stentor.list_tasks():
             print(f"{each.name:<15}{each.chemistry['kind']:<11}{each.summary}")
+        return
+    if source:
+        from stentor.tasks.catalog import example_text
+
+        if (text := example_text(task)) is None:
+            raise stentor.StentorError(
+                f"'{task}' is not written in TOML; adaptation, switch and habituation are"
+            )
+        print(text, end="")
         return
     found, out = stentor.get_task(task, **options.settings(set_)), out or Path(f"{Path(task).stem}.svg")
     refuse_existing(out, overwrite)

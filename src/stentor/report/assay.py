@@ -43,31 +43,64 @@ def outcome_plot(name: str, outcome: Outcome) -> Plot | None:
             if "rest" in data:
                 log_axis(axes)
 
-    return Plot(name.replace("_", "-"), _MEANINGS[name], data, draw, 0.8 + 0.24 * len(data) if "arm" in data else 2.1) if len(data) else None
+    return (
+        Plot(
+            name.replace("_", "-"),
+            _MEANINGS[name],
+            data,
+            draw,
+            0.8 + 0.24 * len(data) if "arm" in data else 2.1,
+        )
+        if len(data)
+        else None
+    )
 
 
 def verdict_table(found: Assay) -> pd.DataFrame:
-    rows = [(name.replace("_", " "), WORDS[each.verdict], each.effect, each.detail) for name, each in found.tests.items()]
+    rows = [
+        (name.replace("_", " "), WORDS[each.verdict], each.effect, each.detail)
+        for name, each in found.tests.items()
+    ]
     return pd.DataFrame(rows, columns=["test", "verdict", "effect", "detail"])
 
 
 def assay_page(name: str, found: Assay) -> Page:
-    used, finding = found.used, [f"Associative: {WORDS[found.associative]}. Habituates: {WORDS[found.habituates]}."]
+    used, finding = (
+        found.used,
+        [f"Associative: {WORDS[found.associative]}. Habituates: {WORDS[found.habituates]}."],
+    )
     if screen := found.screen:
         finding.append(
             f"The screen tested {screen.tested:,} triples that respond, and confirmed {screen.hits.confirmed.sum():,} of {len(screen.hits):,} hits at neighbouring doses and timings."
             + f" The solver failed on {screen.failed:,} more." * bool(screen.failed)
         )
     if used:
-        roles = ", ".join(f"{role.replace('second', 'second stimulus')} {used[role]}" for role in ("stimulus", "control", "output", "second") if used[role])
-        doses = " and ".join(f"{cell(dose)} of {each}" + " (held for one gap)" * (each in used["held_as_levels"]) for each, dose in used["doses"].items())
-        finding.append(f"The tests use {roles}; doses of {doses}; a period of {cell(used['period'])} and a gap of {cell(used['gap'])}.")
+        roles = ", ".join(
+            f"{role.replace('second', 'second stimulus')} {used[role]}"
+            for role in ("stimulus", "control", "output", "second")
+            if used[role]
+        )
+        doses = " and ".join(
+            f"{cell(dose)} of {each}" + " (held for one gap)" * (each in used["held_as_levels"])
+            for each, dose in used["doses"].items()
+        )
+        finding.append(
+            f"The tests use {roles}; doses of {doses}; a period of {cell(used['period'])} and a gap of {cell(used['gap'])}."
+        )
     else:
         finding.append(f"No test was run: {found.tests['association'].detail}.")
     sections: dict[str, Sequence[Block]] = {
-        "Verdicts": [Table("verdicts", verdict_table(found), "An effect is a difference between arms as a share of the largest response. It must exceed 0.1.")],
+        "Verdicts": [
+            Table(
+                "verdicts",
+                verdict_table(found),
+                "An effect is a difference between arms as a share of the largest response. It must exceed 0.1.",
+            )
+        ],
         "Associating triples": [Table("triples", screen.hits)] if screen and len(screen.hits) else [],
-        "Habituating pairs": [Table("pairs", found.habituating)] if found.habituating is not None and len(found.habituating) else [],
+        "Habituating pairs": [Table("pairs", found.habituating)]
+        if found.habituating is not None and len(found.habituating)
+        else [],
     }
     for test, outcome in found.tests.items():
         if plot := outcome_plot(test, outcome):

@@ -22,7 +22,7 @@ from stentor.report.plots import BLUE, GREY, RED, Plot, legend_below, lines, log
 def roles(found: Explanation) -> dict[str, list[str]]:
     task, named = found.task, {name: list[str]() for name in found.core.ids}
     fed = [name for each in found.core.reactions if each.is_inflow for name in each.species]
-    inputs = {"stimulus": ["S"], "control": ["C"]} if task.is_conditioning else {"input": list(task.inputs)}
+    inputs = {"stimulus": ["S"], "control": ["C"]} if task.conditioning else {"input": list(task.inputs)}
     boundary = [each.id for each in found.core.species if each.boundary and each.id not in task.inputs]
     groups = {
         **inputs,
@@ -74,7 +74,9 @@ def finding(found: Explanation) -> list[str]:
             + (f" It has the paper's motif {motifs}." if names else " It has none of the paper's motifs.")
         )
         tested = found.conditioning.association
-        said.append(f"Is it associative by the assay, which starts from rest and counts only what S adds to the output? {WORDS[tested.verdict].capitalize()} ({tested.detail}).")
+        said.append(
+            f"Is it associative by the assay, which starts from rest and counts only what S adds to the output? {WORDS[tested.verdict].capitalize()} ({tested.detail})."
+        )
     return said
 
 

@@ -26,8 +26,16 @@ class Workshop:
     folder: RunFolder | None = None
     progress: Progress = silent
 
-    def complete(self, work: Callable[[Any], Any], jobs: Mapping[str, Any]) -> dict[str, Any]:
-        """Each key's outcome, which must be plain data, or its Failure. A failed job is tried again on resuming."""
+    def complete(
+        self,
+        work: Callable[[Any], Any],
+        jobs: Mapping[str, Any],
+        digest: Callable[[str, Any], Any] = lambda key, outcome: outcome,
+    ) -> dict[str, Any]:
+        """Each key's outcome, which must be plain data, or its Failure. A failed job is tried again on resuming.
+
+        `digest` sees each outcome first, on this machine, and gives what is kept of it.
+        """
         path = self.folder and self.folder.path / "journal.jsonl"
         done = {
             key: outcome for key, outcome in (_read(path) if path and path.exists() else ()) if key in jobs
@@ -40,7 +48,9 @@ class Workshop:
         ):  # type: ignore[type-var]
             for key, outcome in outcomes:
                 if not isinstance(outcome, Failure):
-                    line = json.dumps({"format_version": _VERSION, "key": key, "outcome": outcome})
+                    line = json.dumps(
+                        {"format_version": _VERSION, "key": key, "outcome": digest(key, outcome)}
+                    )
                     append(line)
                     # As a resumed study would read it, so that both give one table.
                     outcome = json.loads(line)["outcome"]

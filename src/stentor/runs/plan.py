@@ -7,9 +7,10 @@ from pydantic import Field, model_validator
 from stentor.chemistry.given import starting_genome
 from stentor.chemistry.rules import Chemistry
 from stentor.errors import StentorError, unknown
+from stentor.files import naming
 from stentor.network import Network
 from stentor.search.lineages import Lineages
-from stentor.search.measure import rules_for
+from stentor.search.measure import chemistry_for, rules_for
 from stentor.search.paper import PaperSearch, PaperSettings
 from stentor.search.state import Search
 from stentor.settings import Seed, Settings
@@ -66,9 +67,6 @@ def plan_run(task: TaskLike, settings: dict[str, Any]) -> tuple[Task, EvolvePlan
     if paper and run.get("method") != "paper":
         raise StentorError(f"{next(iter(paper))} is a setting of the paper's method; choose that method too")
     found = get_task(task, **options)
-    # A task's own limits describe its own chemistry, so another kind starts from the defaults.
-    same_kind = chemistry.get("kind", found.chemistry["kind"]) == found.chemistry["kind"]
-    inherited = found.chemistry if same_kind else {}
-    return found, EvolvePlan(
-        **run, chemistry=Chemistry(**{**inherited, **chemistry}), paper=PaperSettings(**paper)
-    )
+    with naming(f"{(found.recipe or {}).get('source', found.name)}: chemistry"):
+        chemistry_for(found, {})
+    return found, EvolvePlan(**run, chemistry=chemistry_for(found, chemistry), paper=PaperSettings(**paper))

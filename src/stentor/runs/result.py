@@ -76,7 +76,7 @@ class Result:
         if self.run.plan.paper.solver != "euler":
             return None
         batch = reporting_batch(task)
-        readings = FixedStep(batch, task.step, clamped=True).readings(
+        readings = FixedStep(batch, task.fixed_step, clamped=True).readings(
             *wire_network(self.best, batch.ports, batch.held, np.float32)
         )
         sound = readings is not None and np.abs(readings).max() < 1e15

@@ -25,13 +25,15 @@ _FOUNDING_ROUNDS = 6
 _COST_OF_A_REACTION = 0.005
 _COST_OF_A_FAILURE = 0.03
 _TYPICAL_RANK = 3.0
+_GREEDY_SHARE = 0.0
 _FRONT_SHARE = 0.06
 _MOVES = {
     "polish": 0.03,
     "extend": 0.15,
     "shrink": 0.12,
     "vary": 0.55,
-    "jolt": 0.0, "found": 0.15,
+    "jolt": 0.0,
+    "found": 0.15,
 }
 """How often each is tried, the slowest first so that no worker is left with a long job at a round's end."""
 
@@ -152,7 +154,7 @@ class Lineages:
         founding = not self.start and ((state.round < _FOUNDING_ROUNDS and count == _JOBS) or not population)
         moves = {name: share for name, share in self.moves.items() if name != "found" or not self.start}
         drawn = ["found"] * count if founding else rng.choices(list(moves), list(moves.values()), k=count)
-        jobs = []
+        jobs, leaders = [], sorted(range(len(population)), key=lambda place: _merit(population[place]))
         for number, move in enumerate(sorted(drawn, key=list(_MOVES).index)):
             if move == "found":
                 jobs.append(_Job(number, move, None, None))
@@ -160,6 +162,8 @@ class Lineages:
                 jobs.append(_Job(number, move, rng.choice(state.front).genome, None))
             else:
                 rank = min(int(rng.expovariate(1 / _TYPICAL_RANK)), len(population) - 1)
+                if rng.random() < _GREEDY_SHARE:
+                    rank = leaders[rank // 3]
                 jobs.append(_Job(number, move, population[rank].genome, rank))
         return jobs
 
@@ -205,7 +209,12 @@ class Lineages:
             population[job.lineage] = parent._replace(failures=parent.failures + 1)
 
     def winner(self, state: SearchState) -> Member | None:
-        return min(state.front, key=lambda member: _merit(member, 0.004), default=None)
+        # For data, the Bayesian information criterion: a reaction must explain more than noise would.
+        points = len(self._choosing.batch.samples.time)
+        cost = min(0.1, 1.5 * math.log(points) / points) if self.task.is_measured else 0.0
+        return min(
+            state.front, key=lambda member: _merit(member, max(cost, _COST_OF_A_REACTION)), default=None
+        )
 
     def estimated_skill(self, member: Member) -> float | None:
         return 1 - member.loss if self._choosing.estimates_skill else None

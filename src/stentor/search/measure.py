@@ -15,12 +15,31 @@ from stentor.engine.scoring import verify
 from stentor.errors import SolverError
 from stentor.network import Network
 from stentor.tasks.batch import Batch
-from stentor.tasks.task import Purpose, Task
+from stentor.tasks.task import Task
 from stentor.workers import SERIAL, Workers
 
 
 def rules_for(task: Task, chemistry: Chemistry) -> Rules:
-    return Rules(chemistry, task.ports, task.outputs, task.batch(8, Purpose.TRAINING).held)
+    return Rules(chemistry, task.ports, task.outputs, task.example.held)
+
+
+def chemistry_for(task: Task, chosen: Mapping[str, Any]) -> Chemistry:
+    """The user's choices, then the task's, then, in the open chemistry, ranges that follow the task's scales."""
+    given = {**task.chemistry, **chosen}
+    if given["kind"] != task.chemistry["kind"]:
+        # Ranges describe the task's own kind of chemistry. Its other constraints hold in any.
+        given = {
+            name: value
+            for name, value in given.items()
+            if name in chosen or name not in ("rates", "max_initial")
+        }
+    if given["kind"] == "open":
+        level = float(
+            np.abs(task.example.samples.target).max() or task.example.doses.amount.max(initial=0) or 1
+        )
+        rates = (0.1 / task.duration * min(1, 1 / level), 1000 / task.duration * max(1, 1 / level))
+        given = {"rates": rates, "max_initial": 5 * level} | given
+    return Chemistry(**given)
 
 
 def tunable_for(network: Network, task: Task, keep: Mapping[str, Any] | None = None) -> Tunable:
@@ -62,7 +81,13 @@ class Loss:
         self._scale = np.sqrt(samples.weight / (gap if self.estimates_skill else typical or 1))[
             :, None
         ].astype(np.float32)
-        self._engine = Adaptive(batch, tolerance, typical**0.5 or 1.0, patience)
+        # Tolerances are set for long windows, in which errors average out. Single points need more.
+        self._engine = Adaptive(
+            batch,
+            tolerance * (1 if task.smooth else 0.1 if task.is_random else 0.03),
+            typical**0.5 or 1.0,
+            patience,
+        )
 
     def of_readings(self, readings: Floats) -> Floats:
         """From samples × variants to residuals × variants."""

@@ -67,7 +67,7 @@ class PaperSearch:
         self.on_birth: Callable[[Birth], None] | None = None
         self._example = start or first_genome(rules, Random(seed))
         self.batch: Batch = task.batch(settings.protocols, Purpose.TRAINING, seed)
-        self._engine = FixedStep(self.batch, task.step, clamped=settings.solver == "euler")
+        self._engine = FixedStep(self.batch, task.fixed_step, clamped=settings.solver == "euler")
         self._limits = score_readings(self.batch.samples.blind, task, self.batch)
         self._target = self.batch.samples.target.astype(np.float32)
         self._weight = self.batch.samples.weight.astype(np.float32)

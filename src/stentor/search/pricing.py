@@ -18,11 +18,12 @@ def with_best_addition(parent: Genome, measure: Loss, budget: Budget, rng: Rando
     """Tries a different reaction in each lane, and keeps the one whose linear model promises most."""
     fit = Refinement(parent, measure, budget)
     widened = with_dormant_reactions(parent, LANES - 1, rng)
-    count, fastest = widened.size - parent.size, parent.structure.rules.chemistry.rate_range[1]
+    chemistry, count = parent.structure.rules.chemistry, widened.size - parent.size
+    probes = [_PROBE * chemistry.brisk_rate(each) for each in widened.structure.reactions[parent.size :]]
     if fit.finished or not count or not budget.take((count + 1) * measure.draws):
         return None
     values = np.repeat(widened.values[:, None], count + 1, axis=1)
-    values[np.arange(-count, 0), np.arange(1, count + 1)] = _PROBE * fastest
+    values[np.arange(-count, 0), np.arange(1, count + 1)] = probes
     residuals = measure.residuals(widened, values)
     if residuals is None:
         return None
@@ -39,7 +40,7 @@ def with_best_addition(parent: Genome, measure: Loss, budget: Budget, rng: Rando
         return None
     draft = widened.draft()
     rates = list(draft.rates.items())
-    rate = _PROBE * fastest * float(np.clip(0.3 * pull[best] / stiffness[best], 1, 50))
+    rate = probes[best] * float(np.clip(0.3 * pull[best] / stiffness[best], 1, 50))
     draft.rates = dict([*rates[: parent.size], (rates[parent.size + best][0], rate)])
     draft.drop_idle_species()
     return draft.genome()

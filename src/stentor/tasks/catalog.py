@@ -1,29 +1,87 @@
-"""Finding a task by its name."""
+"""Finding a task by its name or its file."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
 from typing import Any, TypeAlias
 
-from stentor.errors import unknown
+from stentor.errors import StentorError, unknown
+from stentor.files import PathLike, naming, read_text
+from stentor.settings import Settings
+from stentor.tasks.csv_task import Columns, csv_task
 from stentor.tasks.learning import FIVE, Stimulation, learning_task
+from stentor.tasks.logic import Gate, logic_task
+from stentor.tasks.oscillator import Oscillation, oscillator_task
 from stentor.tasks.task import Task
+from stentor.tasks.toml_task import toml_task
+from stentor.tasks.two_cues import two_cues_task
 
-NAMES = (*FIVE, "all")
+TaskLike: TypeAlias = PathLike | Task
 
 
-TaskLike: TypeAlias = str | Task
+def example_text(name: str) -> str | None:
+    """The file of a built-in task that is written in TOML."""
+    path = files("stentor.tasks") / "examples" / f"{name}.toml"
+    return path.read_text("utf-8") if name in NAMES and path.is_file() else None
+
+
+def _example(name: str, _: Settings) -> Task:
+    return toml_task(example_text(name) or "", name)
+
+
+_BUILT_IN: dict[str, tuple[type[Settings], Callable[[Any], Task]]] = {
+    **{name: (Stimulation, partial(learning_task, name)) for name in (*FIVE, "all")},
+    "oscillator": (Oscillation, oscillator_task),
+    "logic": (Gate, logic_task),
+    **{name: (Settings, partial(_example, name)) for name in ("adaptation", "switch", "habituation")},
+    "two-cues": (Settings, lambda _: two_cues_task()),
+}
+NAMES = tuple(_BUILT_IN)
+_TABLES = (".csv", ".tsv", ".txt")
+
+
+def _options_of(source: str) -> type[Settings]:
+    if source.lower() in _BUILT_IN:
+        return _BUILT_IN[source.lower()][0]
+    suffix = Path(source).suffix.lower()
+    if suffix in (*_TABLES, ".toml"):
+        return Columns if suffix in _TABLES else Settings
+    raise (
+        StentorError(f"{source}: a task file's name must end in .toml or .csv")
+        if suffix
+        else unknown("task", source, NAMES)
+    )
 
 
 def option_names(task: TaskLike) -> tuple[str, ...]:
-    return tuple(Stimulation.model_fields)
+    return () if isinstance(task, Task) else tuple(_options_of(os.fspath(task)).model_fields)
 
 
-def get_task(task: str | Task, **options: Any) -> Task:
+def get_task(task: TaskLike, **options: Any) -> Task:
+    """A built-in task by name, or one from a TOML or CSV file. `options` are the task's own."""
     if isinstance(task, Task):
+        Settings(**options)
         return task
-    if task.lower() in NAMES:
-        return learning_task(task.lower(), Stimulation(**options))
-    raise unknown("task", task, NAMES)
+    source = os.fspath(task)
+    recipe = {"source": source, "options": _options_of(source)(**options).model_dump(mode="json")}
+    return task_from_recipe(recipe if source.lower() in _BUILT_IN else recipe | {"text": read_text(source)})
 
 
 def task_from_recipe(recipe: Mapping[str, Any]) -> Task:
-    return get_task(recipe["builtin"], **recipe["options"])
+    """A recipe holds its file's text, so a run can be resumed, or sent elsewhere, without the file."""
+    source = recipe["source"]
+    options = _options_of(source)(**recipe["options"])
+    if "text" not in recipe:
+        task = _BUILT_IN[source.lower()][1](options)
+    else:
+        with naming(source):
+            name = Path(source).stem
+            task = (
+                csv_task(recipe["text"], name, options)
+                if isinstance(options, Columns)
+                else toml_task(recipe["text"], name)
+            )
+    object.__setattr__(task, "recipe", recipe)
+    return task

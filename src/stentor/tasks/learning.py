@@ -168,10 +168,10 @@ def learning_task(name: str, given: Stimulation) -> Task:
         inputs=("S", "C"),
         outputs=("O",),
         smooth=True,
-        is_conditioning=True,
+        conditioning=given,
+        step=STEP,
         chemistry={"kind": "aggregate"},
         yardstick="0 is the best guess that ignores history, 1 is the ideal Bayesian observer",
-        recipe={"builtin": name, "options": given.model_dump()},
     )
     if name == "all":
         parts = tuple(learning_task(part, given) for part in FIVE)

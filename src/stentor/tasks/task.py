@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -42,12 +43,14 @@ class Purpose(IntEnum):
 class Task:
     """`protocols` is one fixed protocol, or a function that draws one from a random generator.
 
-    `step` is the fixed step of the paper's method. `chemistry` holds the settings that the task runs with
+    `step` is the fixed step of the paper's method, by default a thousandth of the duration.
+    `chemistry` holds the settings that the task runs with
     unless the user chooses others. A task with `parts` weighs them equally and has no protocols of its own.
     With `solved_below`, a search ends at the first network that has a lower loss and passes `verify`.
     `smooth` says that targets come in long, even windows, so that a search may read only part of each.
-    `is_conditioning` marks the paper's tasks, to which its analyses of S, C and O apply.
-    `recipe` is plain data from which the task can be built again; a task written in Python has none.
+    `conditioning` holds the stimulation of the paper's tasks, to which its analyses of S, C and O apply.
+    `is_measured` says that targets are noisy data, so that a larger network must earn its size.
+    `recipe` is plain data from which the task can be built again; one written or altered in Python has none.
     """
 
     name: str
@@ -55,17 +58,38 @@ class Task:
     outputs: tuple[str, ...]
     protocols: Protocol | Callable[[np.random.Generator], Protocol] = ()
     summary: str = ""
-    step: float = 0.01
-    chemistry: Mapping[str, Any] = field(default_factory=lambda: {"kind": "open"})
+    step: float | None = None
+    chemistry: Mapping[str, Any] = field(default_factory=dict)
     units: Units = field(default_factory=Units)
     objective: Objective | None = None
     verify: Verification | None = None
     solved_below: float | None = None
     smooth: bool = False
-    is_conditioning: bool = False
+    conditioning: Any = None
+    is_measured: bool = False
     parts: tuple["Task", ...] = ()
     yardstick: str = "0 is the best constant output, 1 is no error"
-    recipe: Mapping[str, Any] | None = None
+    recipe: Mapping[str, Any] | None = field(default=None, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not self.outputs or isinstance(self.inputs, str) or isinstance(self.outputs, str):
+            raise StentorError("a task needs its inputs and at least one output, each as a list of names")
+        object.__setattr__(self, "inputs", tuple(self.inputs))
+        object.__setattr__(self, "outputs", tuple(self.outputs))
+        object.__setattr__(self, "chemistry", {"kind": "open", **self.chemistry})
+
+    @cached_property
+    def example(self) -> Batch:
+        """A few protocols, from which to tell the task's scales."""
+        return self.batch(8, Purpose.TRAINING)
+
+    @property
+    def duration(self) -> float:
+        return float(self.example.samples.time.max()) or 1.0
+
+    @property
+    def fixed_step(self) -> float:
+        return self.step or self.duration / 1000
 
     @property
     def ports(self) -> tuple[str, ...]:

@@ -39,14 +39,24 @@ class Assayed(Assay):
         return assay_page(self.name, self)
 
     def __str__(self) -> str:
-        rows = [f"  {row.test:<22}{row.verdict:<12}{cell(row.effect):<9} {row.detail}" for row in verdict_table(self).itertuples()]
+        rows = [
+            f"  {row.test:<22}{row.verdict:<12}{cell(row.effect):<9} {row.detail}"
+            for row in verdict_table(self).itertuples()
+        ]
         return "\n".join([*self.page.finding, *(["", *rows] if self.used else [])])
 
     def _repr_html_(self) -> str:
         return self.page._repr_html_()
 
 
-def assay(model: Model, *, out: PathLike | None = None, figures: str = "svg", workers: int | None = None, **design: Any) -> Assayed:
+def assay(
+    model: Model,
+    *,
+    out: PathLike | None = None,
+    figures: str = "svg",
+    workers: int | None = None,
+    **design: Any,
+) -> Assayed:
     """Tests whether a model learns. Species that are not named are found by screening.
 
     `design` may give `stimulus`, `control`, `output`, `second` (stimulus), `dose`, `control_dose`, `period` and `gap`.
@@ -80,11 +90,20 @@ def assay_many(
         raise StentorError(f"time_limit: give more than zero seconds, got {time_limit}")
     paths: list[Path] = []
     for path in map(Path, [models] if isinstance(models, str | os.PathLike) else models):
-        paths += sorted(each for each in path.rglob("*") if each.suffix.lower() in _MODEL_SUFFIXES) if path.is_dir() else [path]
+        paths += (
+            sorted(each for each in path.rglob("*") if each.suffix.lower() in _MODEL_SUFFIXES)
+            if path.is_dir()
+            else [path]
+        )
     if not paths:
         raise StentorError("found no models; give files, or a folder with .xml or .ant files")
     named = {str(path): str(path.absolute()) for path in paths}
-    plan = {"command": "assay many", "models": named, "design": Design(**design).model_dump(), "time_limit": time_limit}
+    plan = {
+        "command": "assay many",
+        "models": named,
+        "design": Design(**design).model_dump(),
+        "time_limit": time_limit,
+    }
     return begin(collection_findings, plan, Machines(workers), out, progress)
 
 
@@ -94,25 +113,51 @@ def _assay_in_time(job: tuple[str, dict[str, Any], float]) -> dict[str, Any]:
         found = examine(simulator_of(path, TOLERANCE, deadline=time.monotonic() + seconds), Design(**design))
     except TimeLimitError:
         raise StentorError(f"not finished in the time limit of {seconds:g} s") from None
-    tests = {name: WORDS[each.verdict] for name, each in found.tests.items() if name not in ("association", "habituation")}
+    tests = {
+        name: WORDS[each.verdict]
+        for name, each in found.tests.items()
+        if name not in ("association", "habituation")
+    }
     reason = found.tests["association"].detail if found.associative is None else ""
     roles = {role: found.used.get(role) for role in ("stimulus", "control", "output", "period", "gap")}
-    return {"associative": found.associative, "habituates": found.habituates, "reason": reason, "effect": found.tests["association"].effect, **roles, **tests}
+    return {
+        "associative": found.associative,
+        "habituates": found.habituates,
+        "reason": reason,
+        "effect": found.tests["association"].effect,
+        **roles,
+        **tests,
+    }
 
 
 def collection_findings(plan: dict[str, Any], workshop: Workshop) -> Findings:
     jobs = {name: (path, plan["design"], plan["time_limit"]) for name, path in plan["models"].items()}
     outcomes = workshop.complete(_assay_in_time, jobs)
-    skips = {name: each.reason.removeprefix(f"{jobs[name][0]}: ") for name, each in outcomes.items() if isinstance(each, Failure)}
+    skips = {
+        name: each.reason.removeprefix(f"{jobs[name][0]}: ")
+        for name, each in outcomes.items()
+        if isinstance(each, Failure)
+    }
     rows = [
-        {"model": name, "skipped": name in skips} | ({"associative": None, "habituates": None, "reason": skips[name]} if name in skips else outcome)
+        {"model": name, "skipped": name in skips}
+        | ({"associative": None, "habituates": None, "reason": skips[name]} if name in skips else outcome)
         for name, outcome in outcomes.items()
     ]
     table = pd.DataFrame(rows)
     count = sum(row["associative"] is True for row in rows)
     finding = f"Of {len(rows):,} models, {count:,} are associative and {len(skips):,} were skipped."
     listed = [
-        f"{row['model']}: " + ("skipped" if row["skipped"] else f"associative {WORDS[row['associative']]}, habituates {WORDS[row['habituates']]}") + f" ({row['reason']})" * bool(row["reason"])
+        f"{row['model']}: "
+        + (
+            "skipped"
+            if row["skipped"]
+            else f"associative {WORDS[row['associative']]}, habituates {WORDS[row['habituates']]}"
+        )
+        + f" ({row['reason']})" * bool(row["reason"])
         for row in rows
     ]
-    return Findings(Page("Which of these models learn?", [finding], {"Models": [Table("results", table)]}), {"results": table}, "\n".join(listed))
+    return Findings(
+        Page("Which of these models learn?", [finding], {"Models": [Table("results", table)]}),
+        {"results": table},
+        "\n".join(listed),
+    )

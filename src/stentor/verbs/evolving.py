@@ -9,7 +9,8 @@ from stentor.runs.folder import RunFolder, new_folder
 from stentor.runs.plan import EvolvePlan, plan_run
 from stentor.runs.result import Result
 from stentor.runs.watching import Progress, interruptible, silent
-from stentor.tasks.catalog import TaskLike, get_task, task_from_recipe
+from stentor.tasks.catalog import TaskLike, task_from_recipe
+from stentor.tasks.task import Task
 from stentor.verbs.models import Model, network_of
 from stentor.workers import threads, worker_count
 
@@ -58,14 +59,14 @@ def evolve(
 
 
 def resume_evolution(
-    folder: RunFolder, budget: dict[str, Any], task: TaskLike | None, workers: int | None, progress: Progress
+    folder: RunFolder, budget: dict[str, Any], task: Task | None, workers: int | None, progress: Progress
 ) -> Result:
     stored = folder.plan
     if stored["task"] is None and task is None:
         raise StentorError(
             "this run's task was written in Python; resume it with stentor.resume(folder, task=...)"
         )
-    found = task_from_recipe(stored["task"]) if stored["task"] else get_task(task or "")
+    found = task or task_from_recipe(stored["task"])
     if budget:
         stored["settings"] |= {"seconds": None, "evaluations": None, "target_skill": None} | budget
     run = evolution(found, EvolvePlan(**stored["settings"]))

@@ -1,13 +1,21 @@
 """`stentor.resume`."""
 
+from functools import partial
 from typing import Any
 
 from stentor.errors import StentorError
 from stentor.files import PathLike
+from stentor.runs.executors import Machines
 from stentor.runs.folder import existing_folder
+from stentor.runs.result import Result
 from stentor.runs.watching import Progress, silent
-from stentor.tasks.catalog import TaskLike
+from stentor.tasks.task import Task
+from stentor.verbs.assaying import collection_findings
+from stentor.verbs.baldwin_effect import baldwin_findings
 from stentor.verbs.evolving import resume_evolution
+from stentor.verbs.findings import Findings, Study, carry_out
+from stentor.verbs.reproducing import reproduction_findings
+from stentor.verbs.sweeping import sweep_findings
 
 
 def resume(
@@ -16,18 +24,36 @@ def resume(
     seconds: float | None = None,
     evaluations: int | None = None,
     target_skill: float | None = None,
-    task: TaskLike | None = None,
+    task: Task | None = None,
     workers: int | None = None,
+    scheduler: Any = None,
     progress: Progress = silent,
-) -> Any:
-    """Goes on with a run, and gives what the command that began it gives.
+) -> Result | Findings:
+    """Goes on with a run, sweep or reproduction, and gives what the command that began it gives.
 
-    A budget is the new total, and extends a finished run. `task` is needed only for a task written in Python.
+    A budget is a run's new total, and extends a finished one. `task` is needed only if it was written in Python.
     """
     limits = {"seconds": seconds, "evaluations": evaluations, "target_skill": target_skill}
-    budget = {name: value for name, value in limits.items() if value is not None}
+    budget, machines = (
+        {name: value for name, value in limits.items() if value is not None},
+        Machines(workers, scheduler),
+    )
+    studies: dict[str, Study] = {
+        "sweep": partial(sweep_findings, own_task=task),
+        "reproduce": reproduction_findings,
+        "baldwin": baldwin_findings,
+        "assay many": collection_findings,
+    }
     with existing_folder(folder) as opened:
-        command = opened.plan["command"]
-        if command == "evolve":
+        plan = opened.plan
+        if plan["command"] == "evolve":
             return resume_evolution(opened, budget, task, workers, progress)
-        raise StentorError(f"'{command}' keeps no checkpoints, since it takes seconds; run it again")
+        if plan["command"] not in studies:
+            raise StentorError(
+                f"'{plan['command']}' keeps no checkpoints, since it takes seconds; run it again"
+            )
+        if budget:
+            raise StentorError(
+                "only a single run takes a new budget, since a study's runs must be alike; leave it out"
+            )
+        return carry_out(studies[plan["command"]], plan, machines, opened, progress)

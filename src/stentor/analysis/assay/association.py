@@ -59,7 +59,15 @@ class Design(Settings):
         return Timing(doses, period, self.gap or min(period / 5, 0.7 * scales[0] if scales else period))
 
 
-def train(timing: Timing, cues: Sequence[str], control: str | None, first: float = 1, trials: int = TRIALS, shift: float = 0, every: int = 1) -> Pulses:
+def train(
+    timing: Timing,
+    cues: Sequence[str],
+    control: str | None,
+    first: float = 1,
+    trials: int = TRIALS,
+    shift: float = 0,
+    every: int = 1,
+) -> Pulses:
     """Trials from period `first` on. The control comes one gap after the cues, plus `shift` periods."""
     starts = timing.period * (first + every * np.arange(trials))
     controls = [(control, start + timing.gap + shift * timing.period) for start in starts] if control else []
@@ -81,12 +89,16 @@ class Association(NamedTuple):
     holds: Flags
 
 
-def association(subject: Subject, timing: Timing, stimulus: str, control: str, outputs: Sequence[str]) -> Association:
+def association(
+    subject: Subject, timing: Timing, stimulus: str, control: str, outputs: Sequence[str]
+) -> Association:
     areas, floor = subject.respond(probes(timing, stimulus, control), timing, outputs)
     outside = areas[0] - np.clip(areas[0], areas[1:3].min(axis=0), areas[1:3].max(axis=0))
     largest = np.abs(areas).max(axis=0)
     effect = outside / np.maximum(largest, floor)
-    return Association(areas, effect, largest > floor, (np.abs(effect) > THRESHOLD) & (np.abs(outside) > floor))
+    return Association(
+        areas, effect, largest > floor, (np.abs(effect) > THRESHOLD) & (np.abs(outside) > floor)
+    )
 
 
 class Screen(NamedTuple):
@@ -114,7 +126,9 @@ def screen(subject: Subject, design: Design, workers: Workers) -> Screen:
             timing = design.timing(subject, pair[:1], pair[1])
             found = association(subject, timing, *pair, outputs)
             hit = [name for name, holds in zip(outputs, found.holds, strict=True) if holds]
-            nearby = [association(subject, timing.scaled(*factors), *pair, hit) for factors in _NEIGHBOURS if hit]
+            nearby = [
+                association(subject, timing.scaled(*factors), *pair, hit) for factors in _NEIGHBOURS if hit
+            ]
         except UntestableError:
             return [], 0, 0
         except SolverError:
@@ -123,12 +137,36 @@ def screen(subject: Subject, design: Design, workers: Workers) -> Screen:
         for place, (name, effect) in enumerate(zip(hit, found.effect[found.holds], strict=True)):
             effects = [float(each.effect[place] * np.sign(effect)) for each in nearby]
             agree = sum(each.holds[place] and same > 0 for each, same in zip(nearby, effects, strict=True))
-            rows.append((*pair, name, float(effect), min(abs(effect), *effects), int(agree), bool(agree >= len(_NEIGHBOURS) - 1)))
+            rows.append(
+                (
+                    *pair,
+                    name,
+                    float(effect),
+                    min(abs(effect), *effects),
+                    int(agree),
+                    bool(agree >= len(_NEIGHBOURS) - 1),
+                )
+            )
         return rows, int(found.responds.sum()), 0
 
-    pairs = [(s, c) for s in candidates(subject, design, "stimulus") for c in candidates(subject, design, "control") if s != c]
+    pairs = [
+        (s, c)
+        for s in candidates(subject, design, "stimulus")
+        for c in candidates(subject, design, "control")
+        if s != c
+    ]
     results = workers.map(test_pair, pairs)
-    columns = ["stimulus", "control", "output", "effect", "weakest_effect", "neighbours_agreeing", "confirmed"]
+    columns = [
+        "stimulus",
+        "control",
+        "output",
+        "effect",
+        "weakest_effect",
+        "neighbours_agreeing",
+        "confirmed",
+    ]
     hits = pd.DataFrame([row for rows, _, _ in results for row in rows], columns=columns)
-    ranked = hits.sort_values(["confirmed", "weakest_effect"], ascending=False, kind="stable", ignore_index=True)
+    ranked = hits.sort_values(
+        ["confirmed", "weakest_effect"], ascending=False, kind="stable", ignore_index=True
+    )
     return Screen(ranked, sum(each[1] for each in results), sum(each[2] for each in results))

@@ -27,8 +27,16 @@ class Assay:
     habituating: pd.DataFrame | None = field(default=None, repr=False)
 
     def to_data(self) -> dict[str, Any]:
-        tests = {name: {"verdict": each.verdict, "effect": each.effect, "detail": each.detail} for name, each in self.tests.items()}
-        data = {"associative": self.associative, "habituates": self.habituates, "used": self.used, "tests": tests}
+        tests = {
+            name: {"verdict": each.verdict, "effect": each.effect, "detail": each.detail}
+            for name, each in self.tests.items()
+        }
+        data = {
+            "associative": self.associative,
+            "habituates": self.habituates,
+            "used": self.used,
+            "tests": tests,
+        }
         if self.screen:
             data["screen"] = self.screen._asdict() | {"hits": self.screen.hits.to_dict("records")}
         if self.habituating is not None:
@@ -46,13 +54,21 @@ def _habituating_pairs(subject: Subject, design: Design, workers: Workers) -> tu
     def test(stimulus: str) -> list[tuple[str, str, float, bool]]:
         outputs = [name for name in candidates(subject, design, "output") if name != stimulus]
         try:
-            found = repeated(subject, design.timing(subject, [stimulus], None), stimulus, outputs) if outputs else None
+            found = (
+                repeated(subject, design.timing(subject, [stimulus], None), stimulus, outputs)
+                if outputs
+                else None
+            )
         except (UntestableError, SolverError):
             return []
         if found is None:
             return []
         rows = zip(outputs, *habituation_of(found), abs(found.areas).max(axis=0) > found.floor, strict=True)
-        return [(stimulus, output, float(effect), bool(holds)) for output, effect, holds, responds in rows if responds]
+        return [
+            (stimulus, output, float(effect), bool(holds))
+            for output, effect, holds, responds in rows
+            if responds
+        ]
 
     rows = [row for found in workers.map(test, candidates(subject, design, "stimulus")) for row in found]
     table = pd.DataFrame([row[:3] for row in rows if row[3]], columns=["stimulus", "output", "effect"])
@@ -67,7 +83,9 @@ def _battery(subject: Subject, design: Design, workers: Workers) -> tuple[dict[s
         others = screen(subject, design.changed(stimulus=None, second=design.stimulus), workers).hits
         second = next(iter(others.stimulus[others.confirmed & (others.effect > 0)]), None)
     timing = design.timing(subject, [design.stimulus], design.control)
-    timing = timing._replace(doses={**timing.doses, **({second: design.dose or subject.usual_dose(second)} if second else {})})
+    timing = timing._replace(
+        doses={**timing.doses, **({second: design.dose or subject.usual_dose(second)} if second else {})}
+    )
     held = [each.id for each in subject.simulator.species if each.boundary and each.id in timing.doses]
     roles = design.model_dump(include={"stimulus", "control", "output"}) | {"second": second}
     return Battery(subject, timing, **roles).run(), roles | timing._asdict() | {"held_as_levels": held}
@@ -79,7 +97,9 @@ def examine(simulator: Simulator, design: Design, workers: Workers = SERIAL) -> 
         if name not in ids:
             raise unknown("species", name, ids)
     if design.stimulus is None and design.control is None and len(ids) ** 2 > MOST_SCREENED_PAIRS:
-        raise StentorError(f"a screen takes at most 100 species, and the model has {len(ids)}; name the stimulus or the control")
+        raise StentorError(
+            f"a screen takes at most 100 species, and the model has {len(ids)}; name the stimulus or the control"
+        )
     try:
         return _examine(Subject.at_rest(simulator), design, workers)
     except UntestableError as error:
@@ -98,8 +118,12 @@ def _examine(subject: Subject, design: Design, workers: Workers) -> Assay:
     elif habituating is not None and len(habituating):
         design = design.changed(**habituating.iloc[0][["stimulus", "output"]])
     tests, used = _battery(subject, design, workers)
-    associative = tests["association"].verdict if found is None else confirmed or (False if found.tested else None)
-    habituates = tests["habituation"].verdict if habituating is None else bool(len(habituating)) if responds else None
+    associative = (
+        tests["association"].verdict if found is None else confirmed or (False if found.tested else None)
+    )
+    habituates = (
+        tests["habituation"].verdict if habituating is None else bool(len(habituating)) if responds else None
+    )
     return Assay(associative, habituates, tests, used, found, habituating)
 
 
@@ -108,6 +132,12 @@ def association_alone(simulator: Simulator, design: Design) -> Outcome:
 
     def test() -> Outcome:
         subject, stimulus = Subject.at_rest(simulator), str(design.stimulus)
-        return Battery(subject, design.timing(subject, [stimulus], design.control), stimulus, design.control, str(design.output)).association()
+        return Battery(
+            subject,
+            design.timing(subject, [stimulus], design.control),
+            stimulus,
+            design.control,
+            str(design.output),
+        ).association()
 
     return attempt(test)

@@ -34,7 +34,9 @@ class Timing(NamedTuple):
     gap: float
 
     def scaled(self, dose: float = 1.0, time: float = 1.0) -> "Timing":
-        return Timing({name: dose * each for name, each in self.doses.items()}, time * self.period, time * self.gap)
+        return Timing(
+            {name: dose * each for name, each in self.doses.items()}, time * self.period, time * self.gap
+        )
 
 
 class Probe(NamedTuple):
@@ -57,7 +59,9 @@ def _rest(simulator: Simulator, ignored: set[str]) -> tuple[float, Floats]:
     peak = np.array([each.initial for each in simulator.species])
     before, swung, calm_since = np.zeros(len(ids)), np.zeros(len(ids), bool), np.inf
     for horizon in _DECADES:
-        levels = trajectories(simulator.readings, ids, [Series("", horizon)], np.linspace(horizon / 10, horizon, 97))[0]
+        levels = trajectories(
+            simulator.readings, ids, [Series("", horizon)], np.linspace(horizon / 10, horizon, 97)
+        )[0]
         peak = np.maximum(peak, np.abs(levels).max(axis=1))
         drift = np.ptp(levels[:, 48:], axis=1) / np.maximum(peak, 1e-9 * peak.max() + 1e-300) * watched
         calm_since = min(calm_since, horizon) if (drift < 1e-6).all() else np.inf
@@ -89,11 +93,19 @@ class Subject:
             # Waste that piles up without acting on anything does not keep a model from resting.
             sinks = set(ids).difference(*(step.factors for step in simulator.network.steps))
         lead, state = _rest(simulator, sinks)
-        levels = {each.id: each.initial if each.id in sinks else max(each.initial, level) for each, level in zip(simulator.species, state.tolist(), strict=True)}
-        rest = {name: levels[name] if name in sinks else level for name, level in zip(ids, state.tolist(), strict=True)}
+        levels = {
+            each.id: each.initial if each.id in sinks else max(each.initial, level)
+            for each, level in zip(simulator.species, state.tolist(), strict=True)
+        }
+        rest = {
+            name: levels[name] if name in sinks else level
+            for name, level in zip(ids, state.tolist(), strict=True)
+        }
         if isinstance(simulator, Accurate):
             rested = tuple(replace(each, initial=rest[each.id]) for each in simulator.species)
-            return cls(replace(simulator, network=replace(simulator.network, species=rested)), rest, levels, 0.0)
+            return cls(
+                replace(simulator, network=replace(simulator.network, species=rested)), rest, levels, 0.0
+            )
         return cls(simulator, rest, levels, lead)
 
     def usual_dose(self, species: str) -> float:
@@ -113,7 +125,10 @@ class Subject:
         for horizon in _DECADES[::3][1:]:
             times = horizon * np.geomspace(1e-4, 1, 161)
             series = self._series([(species, 0.0)], Timing({species: dose}, horizon, 2 * horizon))
-            yield times, trajectories(self.simulator.readings, ids, [series], self.lead + times)[0] - rest[:, None]
+            yield (
+                times,
+                trajectories(self.simulator.readings, ids, [series], self.lead + times)[0] - rest[:, None],
+            )
 
     def _measure_scale(self, species: str, dose: float) -> float | None:
         own, rise = list(self.rest).index(species), None
@@ -123,9 +138,17 @@ class Subject:
                 return float(times[cleared.argmax()])
             size = np.abs(excess)
             # A species has answered once it has moved and then stopped growing.
-            answered = (size.max(axis=1) > noise) & (size[:, -1] < 1.3 * size[:, :-20].max(axis=1)) & (np.arange(len(size)) != own)
+            answered = (
+                (size.max(axis=1) > noise)
+                & (size[:, -1] < 1.3 * size[:, :-20].max(axis=1))
+                & (np.arange(len(size)) != own)
+            )
             if answered.any() and rise is None:
-                rise = float(times[(size[answered] > 0.63 * size[answered].max(axis=1, keepdims=True)).argmax(axis=1)].min())
+                rise = float(
+                    times[
+                        (size[answered] > 0.63 * size[answered].max(axis=1, keepdims=True)).argmax(axis=1)
+                    ].min()
+                )
             if rise is not None and times[-1] > 100 * rise:
                 break
         return rise
@@ -134,9 +157,14 @@ class Subject:
         boundary = {each.id for each in self.simulator.species if each.boundary}
         boluses, levels = {}, {}
         for name in dict(pulses):
-            times, dose = self.lead + np.array([time for each, time in pulses if each == name]), timing.doses[name]
+            times, dose = (
+                self.lead + np.array([time for each, time in pulses if each == name]),
+                timing.doses[name],
+            )
             if name in boundary:
-                levels[name] = Doses(np.r_[times, times + timing.gap], self.rest[name] + np.repeat([dose, 0.0], len(times)))
+                levels[name] = Doses(
+                    np.r_[times, times + timing.gap], self.rest[name] + np.repeat([dose, 0.0], len(times))
+                )
             else:
                 boluses[name] = Doses(times, dose)
         return Series("", 0.0, boluses, levels, targets or {})
@@ -146,7 +174,10 @@ class Subject:
         after, series = timing.period * _AFTER_PROBE, []
         for training, species, time in probes:
             read = dict.fromkeys(outputs, Targets(self.lead + time + after))
-            series += [self._series([*training, (species, time)], timing, read), self._series(training, timing, read)]
+            series += [
+                self._series([*training, (species, time)], timing, read),
+                self._series(training, timing, read),
+            ]
         readings = self.simulator.readings(flatten(series)).reshape(len(probes), 2, len(outputs), len(after))
         level = np.abs(readings).max(axis=(0, 1, 3))
         floor = timing.period * 1000 * TOLERANCE * (level + 1e-3 * max(timing.doses.values()))
