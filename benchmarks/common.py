@@ -43,5 +43,6 @@ def target(what, value, at_least=None, at_most=None):
 def describe_machine():
     wide = binding.get_host_cpu_features().get("avx512f", False)
     print(
-        f"{platform.machine()} {binding.get_host_cpu_name()}, {'with' if wide else 'no'} AVX-512, Python {platform.python_version()}"
+        f"{platform.machine()} {binding.get_host_cpu_name()}, {'with' if wide else 'no'} "
+        f"AVX-512, Python {platform.python_version()}"
     )

@@ -131,11 +131,11 @@ def _cma(job):
             "tolfun": 5e-3,
             "maxiter": 100,
         }
-        strategy = cma.CMAEvolutionStrategy(knobs.encode(genome.values[knobs.index]), 1.0, options)
+        strategy = cma.CMAEvolutionStrategy(knobs.encode(genome.values[knobs.places]), 1.0, options)
         while not strategy.stop() and time.perf_counter() - began < seconds:
             points = strategy.ask()
             values = np.repeat(genome.values[:, None], len(points), axis=1)
-            values[knobs.index] = knobs.decode(np.transpose(points))
+            values[knobs.places] = knobs.decode(np.transpose(points))
             if (residuals := loss.residuals(genome, values)) is None:
                 break
             losses = np.square(residuals).sum(axis=0)

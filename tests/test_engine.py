@@ -97,7 +97,10 @@ def test_a_blow_up_names_its_species(model):
 
 def test_the_kernel_is_right_without_wide_registers(tmp_path):
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
-    check = "import test_engine as t; t.test_a_dimer_follows_its_closed_form_with_no_half(); t.test_euler_converges_at_first_order()"
+    check = (
+        "import test_engine as t; t.test_a_dimer_follows_its_closed_form_with_no_half(); "
+        "t.test_euler_converges_at_first_order()"
+    )
     subprocess.run(
         [sys.executable, "-c", check], env=os.environ | generic, cwd=Path(__file__).parent, check=True
     )

@@ -78,7 +78,8 @@ class Sheet:
                 )
             if _MAYBE_THOUSANDS.fullmatch(cell) and self._decimal_marks != {cell[-4]}:
                 raise StentorError(
-                    f"line {line}, column '{name}': '{text}' may be a decimal or thousands; write it with no separator or another digit"
+                    f"line {line}, column '{name}': '{text}' may be a decimal or thousands; "
+                    "write it with no separator or another digit"
                 )
             values.append(value)
         return np.array(values)

@@ -46,10 +46,21 @@ class Numbers(NamedTuple):
     @classmethod
     def of(cls, model: Model) -> "Numbers":
         return cls(
-            model.loci, model.trials, model.gain, model.plastic, model.founders_correct, model.cost == "always", model.cost == "none",
-            ("one-point", "uniform", "none").index(model.crossover), int(model.cuts == "inner"), model.lamarckian, model.mutation,
-            model.move_every, model.learner == "hill-climbing", model.innate_share,
-        )  # fmt: skip
+            model.loci,
+            model.trials,
+            model.gain,
+            model.plastic,
+            model.founders_correct,
+            model.cost == "always",
+            model.cost == "none",
+            ("one-point", "uniform", "none").index(model.crossover),
+            int(model.cuts == "inner"),
+            model.lamarckian,
+            model.mutation,
+            model.move_every,
+            model.learner == "hill-climbing",
+            model.innate_share,
+        )
 
 
 class Nursery(NamedTuple):

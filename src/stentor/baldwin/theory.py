@@ -55,7 +55,8 @@ def infinite_population(generations: int = 50, linked: bool = False, **settings:
         linked and (model.loci > _MOST_LINKED_LOCI or model.crossover != "one-point")
     ):
         raise StentorError(
-            f"the theory covers random search for a fixed needle with no mutation; linked, one cut and {_MOST_LINKED_LOCI} loci"
+            "the theory covers random search for a fixed needle with no mutation; "
+            f"linked, one cut and {_MOST_LINKED_LOCI} loci"
         )
     shares = np.array((_linked if linked else _independent)(model, generations))
     table = pd.DataFrame(
@@ -84,7 +85,7 @@ def _linked(model: Model, generations: int) -> list[Floats]:
         patterns.append(np.outer(patterns[-1], [model.founders_correct, model.plastic]).ravel())
     share = {(a, b): patterns[b - a] for a in range(loci) for b in range(loci, a, -1)}
     bonus = (expected_weight(np.arange(loci + 1), **dict(model)) - 1)[np.bitwise_count(np.arange(2**loci))]
-    course = [patterns[1]]
+    course: list[Floats] = [patterns[1]]
     for _ in range(generations):
         extra = {(0, loci): share[0, loci] * bonus}
         for a, b in list(share)[1:]:

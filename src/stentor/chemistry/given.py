@@ -82,7 +82,8 @@ def _open_draft(network: Network, rules: Rules) -> Draft:
     for each in network.species:
         if each.volume != 1 or (each.boundary and each.id not in rules.held.union(rules.boundary)):
             raise StentorError(
-                f"cannot evolve from a model in which {each.id} is a boundary species or has a volume other than 1; refine it instead"
+                f"cannot evolve from a model in which {each.id} is a boundary species "
+                "or has a volume other than 1; refine it instead"
             )
     for reaction in network.reactions:
         for step in reaction.steps:
@@ -91,7 +92,8 @@ def _open_draft(network: Network, rules: Rules) -> Draft:
                 after[name] = after.get(name, 0.0) + change
             if step.rate and (reaction.quantum or any(count < 0 or count % 1 for count in after.values())):
                 raise StentorError(
-                    f"cannot evolve from reaction {reaction.id}, whose law is not its stoichiometry; refine the model instead"
+                    f"cannot evolve from reaction {reaction.id}, whose law is not "
+                    "its stoichiometry; refine the model instead"
                 )
             if step.rate and step.changes:
                 sides = (step.factors, molecules(tuple(after.items())))

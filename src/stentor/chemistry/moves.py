@@ -95,7 +95,7 @@ def founder(rules: Rules, rng: Random) -> Genome:
         if rules.chemistry.has_formulas:
             _respell(draft, rng)
         draft.species = {label: _lively_values(rules, rng) for label in draft.species}
-        for _ in range(rng.randint(3, 6) if rules.chemistry.has_formulas else rng.randint(5, 12)):
+        for _ in range(rng.randint(3, 6) if rules.chemistry.has_formulas else rng.randint(8, 12)):
             _add(draft, rng, gentle=False)
         if rules.chemistry.has_formulas:
             draft.species = dict(rng.sample(list(draft.species.items()), len(draft.species)))
@@ -122,18 +122,6 @@ def with_dormant_reactions(genome: Genome, count: int, rng: Random) -> Genome:
     widened = draft.genome()
     widened.values[len(widened.values) - len(draft.rates) + size :] = 0.0
     return widened
-
-
-def jolted(genome: Genome, rng: Random) -> Genome:
-    """The same reactions, with new values for a species or two and for the reactions of one of them."""
-    draft = genome.draft()
-    chosen = rng.sample(list(draft.species), min(len(draft.species), rng.randint(1, 2)))
-    for label in chosen:
-        draft.species[label] = _lively_values(draft.rules, rng)
-    for reaction in draft.rates:
-        if chosen[0] in reaction[0] + reaction[1] and rng.random() < 0.5:
-            draft.rates[reaction] = _lively_rate(draft.rules, reaction, rng, gentle=False)
-    return draft.genome()
 
 
 def neighbour(genome: Genome, rng: Random) -> Genome:

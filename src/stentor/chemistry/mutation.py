@@ -11,6 +11,8 @@ from stentor.chemistry.rules import MOST_POTENTIAL, Rules, Sides
 from stentor.errors import StentorError
 
 _FIRST_REACTIONS = 20
+_DOUBLING, _REPEATING, _TWO_PRODUCTS = 0.3, 0.3, 0.35
+"""Uniform draws would almost never give catalysis, so the open chemistry favours it by these chances."""
 
 
 def python_random(rng: np.random.Generator) -> Random:
@@ -41,8 +43,10 @@ def _draw_open_reaction(draft: Draft, rng: Random) -> Sides:
     )
     has_room = len(labels) - len(draft.rules.boundary) < draft.rules.chemistry.max_species
     left = rng.choices(labels, k=rng.randint(1, 2))
-    right = rng.choices(labels + [newcomer] * has_room, k=rng.randint(1, 2))
-    return tuple(left), tuple(right)
+    if rng.random() < _DOUBLING:
+        return tuple(left), (left[0], left[0])
+    count, others = 2 if rng.random() < _TWO_PRODUCTS else 1, labels + [newcomer] * has_room
+    return tuple(left), tuple(rng.choice(left if rng.random() < _REPEATING else others) for _ in range(count))
 
 
 def propose_reaction(draft: Draft, rng: Random, among: Sequence[str] = ()) -> Sides | None:

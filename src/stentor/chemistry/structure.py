@@ -177,7 +177,7 @@ class Structure:
     @cached_property
     def knobs(self) -> Knobs:
         expression, (lower, upper) = self.live_expression, self.limits
-        matters = expression.downhill.any(axis=0)
+        matters = np.abs(expression.downhill).sum(axis=0) > 0
         matters[expression.source[expression.present > 0]] = True
         index = np.flatnonzero(matters & (lower < upper))
         of_species = index < 4 * len(self.species)

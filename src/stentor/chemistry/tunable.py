@@ -16,7 +16,7 @@ class Knobs(NamedTuple):
     that is a logarithm already.
     """
 
-    index: Ints
+    places: Ints
     lower: Floats
     upper: Floats
     offset: Floats

@@ -36,6 +36,7 @@ def command(
         set_,
         seed=seed,
         method=method,
+        robust=rate_error if robust else None,
         chemistry=chemistry,
         start=start,
         report=report,
@@ -43,5 +44,5 @@ def command(
         **budget,
     )
     with progress_display() as progress:
-        result = stentor.evolve(task, out=out, progress=progress, **{"robust": rate_error * robust} | given)
+        result = stentor.evolve(task, out=out, progress=progress, **given)
     return conclude(result, out)

@@ -57,6 +57,8 @@ def settings(pairs: list[str] | None, **named: Any) -> dict[str, Any]:
     extra = {name: value_of(text) for name, text in assignments(pairs).items()}
     for name in extra.keys() & {
         "task",
+        "subject",
+        "vary",
         "model",
         "models",
         "progress",

@@ -10,18 +10,22 @@ from stentor.arrays import Floats
 from stentor.engine.kernel import Allowance, walk
 from stentor.engine.kinetics import rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
-from stentor.engine.steppers import SOLVED, STABILISED, Euler, RungeKutta
+from stentor.engine.steppers import DORMAND_PRINCE, SOLVED, STABILISED, Euler, RungeKutta
 from stentor.engine.timeline import Timeline, series_in_lanes, variants_in_lanes
 from stentor.engine.wiring import Wiring
 from stentor.tasks.batch import Batch
 
 LANES = lanes_per_row(np.float32)
+FINE_TOLERANCE = 1e-4
+"""From here down a fifth-order method is the cheaper one. It also adds no growth of its own to an oscillation."""
 
 _ALL = (True,) * LANES
 _FEWER = _ALL if "+avx512f" in get_host_cpu_features() else _ALL[:24]
 """Each width is compiled apart, so there are only two. The narrower saves a quarter without AVX-512."""
 _NO_ADAPTIVE_STEPS = Allowance(0.0, 0.0)
-_TABLEAU = tuple(tuple(row) for row in STABILISED.astype(np.float32))
+_ROUGH, _FINE = (
+    tuple(tuple(row) for row in tableau.astype(np.float32)) for tableau in (STABILISED, DORMAND_PRINCE)
+)
 _per_thread = threading.local()
 
 
@@ -68,8 +72,9 @@ class Adaptive:
 
     def __init__(self, batch: Batch, tolerance: float, scale: float, patience: float = 1.0) -> None:
         self._batch = batch
-        self._method = RungeKutta(tolerance, 0.03 * tolerance * scale, 1e-15 * scale, True, 3.0, _TABLEAU)
-        self._allowance = Allowance(patience * 100 * tolerance**-0.5, patience * 30.0)
+        order, tableau = (5.0, _FINE) if tolerance <= FINE_TOLERANCE else (3.0, _ROUGH)
+        self._method = RungeKutta(tolerance, 0.03 * tolerance * scale, 1e-15 * scale, True, order, tableau)
+        self._allowance = Allowance(patience * min(2000.0, 100 * tolerance**-0.5), patience * 20.0)
 
     @cached_property
     def _by_variant(self) -> Timeline:

@@ -24,10 +24,10 @@ _MOST_MOLECULES = 1e15
 
 
 class _Lists(NamedTuple):
-    """For step j, the (index, number) pairs `starts[j]:starts[j + 1]`."""
+    """For step j, the (member, number) pairs `starts[j]:starts[j + 1]`."""
 
     starts: Ints
-    index: Ints
+    members: Ints
     number: Floats
 
 
@@ -77,13 +77,20 @@ def _tables(network: Network, volume: float, ports: Sequence[str], held: Collect
     initial = scale * [each.initial for each in network.species]
     places = np.array([network.index(port) for port in ports], np.uint32)
     return _Tables(
-        np.array(rates, float), *map(_lists, (factors, needs, changes, affected)), scale, initial, places
-    )  # type: ignore[call-arg,arg-type]
+        np.array(rates, float),
+        _lists(factors),
+        _lists(needs),
+        _lists(changes),
+        _lists(affected),
+        scale,
+        initial,
+        places,
+    )
 
 
 @inlined
 def _pointers(lists: _Lists) -> tuple[Pointer, Pointer, Pointer]:
-    return pointer(lists.starts), pointer(lists.index), pointer(lists.number)
+    return pointer(lists.starts), pointer(lists.members), pointer(lists.number)
 
 
 @inlined
@@ -201,7 +208,8 @@ class Stochastic:
                 < 0
             ):
                 raise SolverError(
-                    f"one run blows up or needs over {self.most_events:g} events; choose a smaller volume or a shorter time"
+                    f"one run blows up or needs over {self.most_events:g} events; "
+                    "choose a smaller volume or a shorter time"
                 )
 
         self.workers.map(run, range(0, total, size))

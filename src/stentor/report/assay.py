@@ -13,12 +13,18 @@ from stentor.report.plots import BLUE, SKY, Plot, lines, log_axis, short
 WORDS = {True: "yes", False: "no", None: "untestable"}
 
 _MEANINGS = {
-    "association": "Holds if the paired response lies outside those to the same controls shifted early and late. The other arms do not decide.",
+    "association": (
+        "Holds if the paired response lies outside those to the same controls shifted "
+        "early and late. The other arms do not decide."
+    ),
     "sensitisation": "Holds if the control alone raises the response.",
     "habituation": "Holds if responses to a repeated stimulus fall and level off.",
     "extinction": "Holds if the stimulus alone undoes more of the training than an equal rest does.",
     "spontaneous_recovery": "Holds if an extinguished response partly returns with rest.",
-    "retention": "The paired response less the shifted ones, after rests of growing length. Holds if it lasts eight periods.",
+    "retention": (
+        "The paired response less the shifted ones, after rests of growing "
+        "length. Holds if it lasts eight periods."
+    ),
     "reversal": "Holds if the preference flips when the control moves from one stimulus to the other.",
     "overshadowing": "Holds if the second stimulus, B, gains less in compound with A than alone.",
     "blocking": "Holds if training A first leaves B with less.",
@@ -71,8 +77,10 @@ def assay_page(name: str, found: Assay) -> Page:
     )
     if screen := found.screen:
         finding.append(
-            f"The screen tested {screen.tested:,} triples that respond, and confirmed {screen.hits.confirmed.sum():,} of {len(screen.hits):,} hits at neighbouring doses and timings."
-            + f" The solver failed on {screen.failed:,} more." * bool(screen.failed)
+            f"The screen tested {screen.tested:,} triples that respond, and confirmed "
+            f"{screen.hits.confirmed.sum():,} of {len(screen.hits):,} hits at neighbouring doses and timings."
+            + f" The solver failed on {screen.failed:,} more."
+            * bool(screen.failed)
         )
     if used:
         roles = ", ".join(
@@ -85,7 +93,8 @@ def assay_page(name: str, found: Assay) -> Page:
             for each, dose in used["doses"].items()
         )
         finding.append(
-            f"The tests use {roles}; doses of {doses}; a period of {cell(used['period'])} and a gap of {cell(used['gap'])}."
+            f"The tests use {roles}; doses of {doses}; a period of {cell(used['period'])} "
+            f"and a gap of {cell(used['gap'])}."
         )
     else:
         finding.append(f"No test was run: {found.tests['association'].detail}.")

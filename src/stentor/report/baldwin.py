@@ -29,7 +29,10 @@ def _needle(data: pd.DataFrame) -> Plot:
         axes.set(xlabel="loci that are not innately correct", ylabel="mean mating weight")
         legend_below(figure)
 
-    caption = "Figure 1, exact, and mirrored about the needle. With learning those loci are plastic, and without it they are incorrect."
+    caption = (
+        "Figure 1, exact, and mirrored about the needle. With learning those loci "
+        "are plastic, and without it they are incorrect."
+    )
     return Plot("figure-1", caption, data, draw)
 
 
@@ -74,8 +77,10 @@ def _alleles(study: BaldwinStudy) -> list[Block]:
     comparison = "These settings are not the paper's, so its printed curve does not apply."
     if is_papers:
         comparison = (
-            f"The printed Figure 2 shows one run, in which plastic alleles level off near {_PRINTED_PLASTIC}. Here their share at generation "
-            f"{last.generation} is {last.share:.3f}, and nine runs in ten lie between {last.low:.3f} and {last.high:.3f}."
+            "The printed Figure 2 shows one run, in which plastic alleles level off near "
+            f"{_PRINTED_PLASTIC}. Here their share at generation "
+            f"{last.generation} is {last.share:.3f}, and nine runs in ten lie "
+            f"between {last.low:.3f} and {last.high:.3f}."
         )
     caption = (
         f"Figure 2: the mean of {study.experiment.runs:,} runs, with bands that hold the middle 90% of them."
@@ -103,7 +108,10 @@ def _locus_map(data: pd.DataFrame) -> Plot:
         figure.axes[0].yaxis.get_major_locator().set_params(integer=True, nbins=5)  # type: ignore[call-arg]
         figure.colorbar(image, ax=figure.axes, label="share of organisms")
 
-    caption = "The first run, locus by locus. Plastic alleles that the first learners happened to carry hitch-hike with them, and show as lasting bright rows."
+    caption = (
+        "The first run, locus by locus. Plastic alleles that the first learners happened to "
+        "carry hitch-hike with them, and show as lasting bright rows."
+    )
     return Plot("locus-map", caption, data, draw)
 
 
@@ -122,7 +130,10 @@ def _controls(study: BaldwinStudy) -> Plot:
         innate.set(ylabel="share of correct alleles")
         legend_below(figure, 3)
 
-    caption = "Means, with the middle 90% of runs. An organism with nothing to learn spends one trial, and the arm without learning runs on until it has spent as many in all."
+    caption = (
+        "Means, with the middle 90% of runs. An organism with nothing to learn spends one trial, and the "
+        "arm without learning runs on until it has spent as many in all."
+    )
     return Plot("controls", caption, data, draw, 6.4)
 
 
@@ -134,8 +145,10 @@ def baldwin_page(study: BaldwinStudy) -> Page:
         for row in measures(study.main).iloc[[0, 2, 4]].itertuples()
     ]
     definitions = (
-        "Learning counts as selected once half the organisms reach the target by learning. The trait is innate once the all-correct genome is "
-        "fixed, and never can be once a correct allele is lost. Unfinished runs rank last in medians and widen the intervals of shares."
+        "Learning counts as selected once half the organisms reach the target by learning. "
+        "The trait is innate once the all-correct genome is "
+        "fixed, and never can be once a correct allele is lost. Unfinished runs rank "
+        "last in medians and widen the intervals of shares."
     )
     return Page(
         "How learning guides evolution",
@@ -183,7 +196,8 @@ def chemical_page(study: ChemicalStudy) -> Page:
         legend_below(figure)
 
     caption = (
-        f"Means of {study.given.runs} runs with 95% intervals. Every arm faces one test: an associated lifetime in which concentrations carry over. "
+        f"Means of {study.given.runs} runs with 95% intervals. Every arm faces one test: an "
+        "associated lifetime in which concentrations carry over. "
         "A response is the output's rise after S. The grey line marks where the world stops varying."
     )
     answers = study.answers

@@ -1,6 +1,7 @@
 """A network as a diagram. Species stand on a ring with their labels outside it, so no label can cross another."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -75,7 +76,8 @@ def diagram(network: Network, roles: Mapping[str, list[str]]) -> Plot | None:
         axes.set_axis_off()
         for number, (reaction, hub) in enumerate(zip(reactions, _hubs(incidence, places), strict=True), 1):
             axes.text(
-                *hub,
+                hub[0],
+                hub[1],
                 str(number),
                 ha="center",
                 va="center",
@@ -84,7 +86,7 @@ def diagram(network: Network, roles: Mapping[str, list[str]]) -> Plot | None:
             for name in sorted(reaction.species):
                 place, made = places[ids.index(name)], name in dict(reaction.products)
                 bend = f"arc3,rad={0.15 if made and name in dict(reaction.reactants) else 0}"
-                style = {
+                style: dict[str, Any] = {
                     "shrinkA": 9,
                     "shrinkB": 9,
                     "color": "#444444",
@@ -112,7 +114,7 @@ def diagram(network: Network, roles: Mapping[str, list[str]]) -> Plot | None:
             axes.plot(x, y, "o", markersize=15, color=colour, markeredgecolor="black", markeredgewidth=0.8)
             polar = abs(x) < 0.3
             offset = (0, 12 * np.sign(y)) if polar else (12 * np.sign(x), 8 * y)
-            align = (
+            align: dict[str, Any] = (
                 {"ha": "center", "va": "bottom" if y > 0 else "top"}
                 if polar
                 else {"ha": "left" if x > 0 else "right", "va": "center"}
@@ -129,5 +131,8 @@ def diagram(network: Network, roles: Mapping[str, list[str]]) -> Plot | None:
     data = pd.DataFrame(
         {"number": range(1, len(reactions) + 1), "equation": [each.equation() for each in reactions]}
     )
-    caption = "Lines lead from reactants into each numbered reaction, and arrows on to its products. Reverse steps, decay and inflow are not drawn."
+    caption = (
+        "Lines lead from reactants into each numbered reaction, and arrows on to its "
+        "products. Reverse steps, decay and inflow are not drawn."
+    )
     return Plot("diagram", caption, data, draw, 3.9)

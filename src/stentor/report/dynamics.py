@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,7 @@ _INPUT_COLOURS, _MARKERS = (BLUE, RED, GREEN, PINK), ("v", "^", "s", "D")
 
 def _given(course: Course) -> pd.DataFrame:
     series = course.series
-    parts = [
+    parts: list[tuple[Any, ...]] = [
         (kind, name, d.times, d.amounts)
         for kind, doses in (("bolus", series.boluses), ("level", series.levels))
         for name, d in doses.items()
@@ -63,7 +64,11 @@ def _draw_given(axes: Axes, course: Course, inputs: Sequence[str], outputs: Sequ
                 zorder=4,
             )
         elif kind == "bolus":
-            style = {"color": _INPUT_COLOURS[number], "clip_on": False, "label": f"{short(name, 14)} bolus"}
+            style: dict[str, Any] = {
+                "color": _INPUT_COLOURS[number],
+                "clip_on": False,
+                "label": f"{short(name, 14)} bolus",
+            }
             axes.plot(
                 rows.time, np.ones(len(rows)), _MARKERS[number], transform=axes.get_xaxis_transform(), **style
             )

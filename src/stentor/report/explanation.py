@@ -75,7 +75,8 @@ def finding(found: Explanation) -> list[str]:
         )
         tested = found.conditioning.association
         said.append(
-            f"Is it associative by the assay, which starts from rest and counts only what S adds to the output? {WORDS[tested.verdict].capitalize()} ({tested.detail})."
+            "Is it associative by the assay, which starts from rest and counts only what S adds to "
+            f"the output? {WORDS[tested.verdict].capitalize()} ({tested.detail})."
         )
     return said
 
@@ -213,7 +214,10 @@ def _stress(found: Explanation, measure: str) -> list[Block]:
         blocks.append(
             f"It keeps four fifths of its skill from about {enough.min():,} molecules a dose."
             if len(enough)
-            else f"At {counts.molecules.max():,} molecules a dose, the most that was tried, it has under four fifths of its skill."
+            else (
+                f"At {counts.molecules.max():,} molecules a dose, the most that was "
+                "tried, it has under four fifths of its skill."
+            )
         )
     return blocks
 
@@ -274,8 +278,10 @@ def explanation_page(
         if courses
     }
     evidence = (
-        "“Response carried” is the share of the learnt response that moves when only that species is copied between a trained and "
-        "an untrained network. “Trace carried” is the share of a pairing's effect that is lost when only that species is reset "
+        "“Response carried” is the share of the learnt response that moves when "
+        "only that species is copied between a trained and "
+        "an untrained network. “Trace carried” is the share of a pairing's effect "
+        "that is lost when only that species is reset "
         "within the gap. Half-lives are of those differences, at rest."
     )
     parts = pd.DataFrame(
@@ -303,7 +309,8 @@ def explanation_page(
                 Table(
                     "manipulations",
                     memory.manipulations.rename(columns={"standing": measure}),
-                    "The core's mean output where the target is high, and where it is low. Few protocols are used, so compare with the first row.",
+                    "The core's mean output where the target is high, and where it is low. Few "
+                    "protocols are used, so compare with the first row.",
                 ),
             ],
             "Away from the task": _stress(found, measure),

@@ -114,7 +114,9 @@ def mcgregor_page(study: McGregorStudy) -> Page:
         ],
     }
     method = (
-        f"The paper's algorithm made {scale.runs} runs of {scale.evaluations:,} evaluations for each task and encoding. The default search made "
-        f"{scale.default_runs} for each task on the same budget. Every figure comes from the accurate solver on unseen protocols."
+        f"The paper's algorithm made {scale.runs} runs of {scale.evaluations:,} evaluations "
+        "for each task and encoding. The default search made "
+        f"{scale.default_runs} for each task on the same budget. Every figure comes "
+        "from the accurate solver on unseen protocols."
     )
     return Page("McGregor et al. 2012, reproduced", [method, claims_finding(study.claims)], sections)

@@ -107,7 +107,11 @@ def lines(axes: Axes, data: pd.DataFrame, x: str, y: str, by: str | None = None,
     """One line for each value of `by`, with a band where the data has the columns `low` and `high`."""
     groups = data.groupby(by, sort=False) if by else [(None, data)]
     for (label, group), colour, dashes in zip(groups, cycle(COLOURS), cycle(DASHES)):
-        look = {"color": colour, "linestyle": dashes, "label": by and short(label, 34)} | style
+        look: dict[str, Any] = {
+            "color": colour,
+            "linestyle": dashes,
+            "label": by and short(label, 34),
+        } | style
         axes.plot(group[x], group[y], **look)
         if "low" in group:
             axes.fill_between(group[x], group.low, group.high, color=look["color"], alpha=0.17, linewidth=0)

@@ -58,7 +58,7 @@ def _phase_diagram(name: str, measure: str, data: pd.DataFrame, varied: list[str
                 cell(float(value)),
                 ha="center",
                 va="center",
-                color="white" if image.norm(value) < 0.5 else "black",
+                color="white" if value < np.mean(image.get_clim()) else "black",
             )
         axes.set(xlabel=x, ylabel=y)
         figure.colorbar(image, label=short(measure.replace("_", " "), 44))

@@ -1,6 +1,6 @@
 """The one seam between studies and the machines that run them. Jobs and outcomes travel as values."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Machines:
 
     def outcomes(
         self, work: Callable[[Any], Any], jobs: Iterable[tuple[Any, Any]]
-    ) -> Iterator[tuple[Any, Any]]:
+    ) -> Generator[tuple[Any, Any], None, None]:
         """From (key, job) to (key, outcome or Failure), as they finish. Few are in flight, so memory stays flat."""
         attempt = partial(_attempt, work)
         if self.scheduler is None and worker_count(self.workers) == 1:

@@ -36,7 +36,7 @@ class Workshop:
 
         `digest` sees each outcome first, on this machine, and gives what is kept of it.
         """
-        path = self.folder and self.folder.path / "journal.jsonl"
+        path = self.folder.path / "journal.jsonl" if self.folder else None
         done = {
             key: outcome for key, outcome in (_read(path) if path and path.exists() else ()) if key in jobs
         }
@@ -45,7 +45,7 @@ class Workshop:
         with (
             _appending(path) as append,
             closing(self.machines.outcomes(work, ((key, jobs[key]) for key in left))) as outcomes,
-        ):  # type: ignore[type-var]
+        ):
             for key, outcome in outcomes:
                 if not isinstance(outcome, Failure):
                     line = json.dumps(

@@ -41,7 +41,7 @@ class EvolvePlan(Settings):
 
     def search(self, task: Task) -> Search:
         rules = rules_for(task, self.chemistry)
-        start = self.start and starting_genome(self.start, rules)
+        start = starting_genome(self.start, rules) if self.start else None
         if self.method == "paper":
             return PaperSearch(task, rules, self.seed, self.paper, start)
         return Lineages(task, rules, self.seed, self.robust, start)

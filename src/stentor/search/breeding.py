@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from stentor.chemistry.genome import Genome
-from stentor.chemistry.moves import founder, jolted, neighbour
+from stentor.chemistry.moves import founder, neighbour
 from stentor.chemistry.rules import Rules
 from stentor.search.measure import Loss
 from stentor.search.pricing import with_best_addition
@@ -52,15 +52,9 @@ class Breeder:
         child = with_best_addition(parent, self.fair, self.budget, self.rng)
         return child and self._settle(parent, child, 1.0)
 
-    def jolt(self, parent: Genome) -> Genome | None:
-        return self._race(parent, jolted(parent, self.rng))
-
     def vary(self, parent: Genome) -> Genome | None:
-        return self._race(parent, neighbour(parent, self.rng))
-
-    def _race(self, parent: Genome, child: Genome) -> Genome | None:
         level = self.loss(parent, self.quick)
-        fit = self._fit(child, self.quick).run(3)
+        fit = self._fit(neighbour(parent, self.rng), self.quick).run(3)
         for slack in (2.5, 1.3):
             if fit.loss < slack * level:
                 fit.run(4, 0.02)

@@ -7,7 +7,7 @@ from stentor.chemistry.tunable import Tunable
 from stentor.engine.fast import LANES
 from stentor.errors import StentorError
 from stentor.search.measure import Loss, rate_errors
-from stentor.search.refine import Budget, Refinement
+from stentor.search.refine import Budget, Refinement, scattered
 from stentor.settings import Seed, Settings
 from stentor.tasks.task import Purpose, Task
 from stentor.workers import Workers
@@ -39,20 +39,14 @@ def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) 
         loss(48, Purpose.TRAINING, 1e-4 if not task.is_random else 3e-3, 8),
     )
     choosing = loss(24 if settings.robust else 128, Purpose.CHOOSING, 1e-3 if task.is_random else 1e-4, LANES)
-    knobs, budgets = start.knobs, list[Budget]()
+    budgets = list[Budget]()
 
     def fitted(candidate: Tunable, measure: Loss, least_gain: float) -> Tunable:
         budgets.append(budget := Budget())
         return Refinement(candidate, measure, budget).run(40, least_gain).best
 
-    def from_start(number: int) -> Tunable:
-        values = start.values.copy()
-        if number:
-            jolt = np.random.default_rng([settings.seed, number]).standard_normal(len(knobs.index))
-            values[knobs.index] = knobs.decode((knobs.encode(values[knobs.index]) + jolt)[:, None])[:, 0]
-        return fitted(start.with_values(values), rough, 0.005)
-
-    fits = workers.map(from_start, range(settings.restarts + 1))
+    starts = scattered(start, settings.restarts + 1, 1.0, np.random.default_rng(settings.seed))
+    fits = workers.map(lambda values: fitted(start.with_values(values), rough, 0.005), list(starts.T))
     leaders = [start, min(fits, key=choosing)]
     polished = workers.map(lambda leader: fitted(leader, fine, 1e-3), leaders)
     finalists = [*leaders, *polished]

@@ -25,7 +25,7 @@ _FOUNDING_ROUNDS = 6
 _COST_OF_A_REACTION = 0.005
 _COST_OF_A_FAILURE = 0.03
 _TYPICAL_RANK = 3.0
-_GREEDY_SHARE = 0.0
+_COST_OF_FAILING_THE_TEST = 0.15
 _FRONT_SHARE = 0.06
 _MOVES = {
     "polish": 0.03,
@@ -124,7 +124,7 @@ class Lineages:
         population = state.population
         population.sort(key=lambda member: _merit(member) + _COST_OF_A_FAILURE * member.failures)
         del population[_LINEAGES:]
-        jobs = self._jobs(state, max(1, min(_JOBS, limits.evaluations // 1000)))
+        jobs = self._jobs(state, max(1, min(_JOBS, limits.evaluations // 500)))
         allowance = limits.evaluations // len(jobs)
         outcomes = limits.workers.map(lambda job: self._work(job, state, allowance, limits.should_stop), jobs)
         for job, outcome in zip(jobs, outcomes, strict=True):
@@ -154,7 +154,7 @@ class Lineages:
         founding = not self.start and ((state.round < _FOUNDING_ROUNDS and count == _JOBS) or not population)
         moves = {name: share for name, share in self.moves.items() if name != "found" or not self.start}
         drawn = ["found"] * count if founding else rng.choices(list(moves), list(moves.values()), k=count)
-        jobs, leaders = [], sorted(range(len(population)), key=lambda place: _merit(population[place]))
+        jobs = []
         for number, move in enumerate(sorted(drawn, key=list(_MOVES).index)):
             if move == "found":
                 jobs.append(_Job(number, move, None, None))
@@ -162,8 +162,6 @@ class Lineages:
                 jobs.append(_Job(number, move, rng.choice(state.front).genome, None))
             else:
                 rank = min(int(rng.expovariate(1 / _TYPICAL_RANK)), len(population) - 1)
-                if rng.random() < _GREEDY_SHARE:
-                    rank = leaders[rank // 3]
                 jobs.append(_Job(number, move, population[rank].genome, rank))
         return jobs
 
@@ -192,6 +190,9 @@ class Lineages:
             return _Outcome(spent, budget.unsolvable, child)
         agrees = self._checking.accurately(genome) <= 1.1 * self._checking(genome) + 0.003
         solves = may_solve and agrees and self._checking.verifies(genome)
+        if may_solve and not solves:
+            # Its loss flatters it, and would keep its lineage ahead of others that might pass.
+            child = child._replace(loss=child.loss + _COST_OF_FAILING_THE_TEST)
         return _Outcome(spent + 2 + may_solve, budget.unsolvable, child, agrees, solves)
 
     def _succeed(self, population: list[Member], job: _Job, child: Member | None) -> None:
@@ -220,9 +221,7 @@ class Lineages:
         return 1 - member.loss if self._choosing.estimates_skill else None
 
     def has_settled(self, state: SearchState) -> bool:
-        patience = (
-            30_000
-            if state.progress_mark < 0.003 and not self.task.solved_below
-            else max(150_000, state.improved_at // 2)
-        )
+        if self.task.solved_below:
+            return state.evaluations - state.improved_at > 500_000
+        patience = 30_000 if state.progress_mark < 0.003 else max(150_000, state.improved_at // 2)
         return state.evaluations - state.improved_at > patience

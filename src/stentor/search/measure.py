@@ -10,7 +10,7 @@ from stentor.chemistry.given import tunable
 from stentor.chemistry.rules import Chemistry, Rules
 from stentor.chemistry.tunable import Tunable
 from stentor.engine.accurate import Accurate
-from stentor.engine.fast import Adaptive
+from stentor.engine.fast import FINE_TOLERANCE, Adaptive
 from stentor.engine.scoring import verify
 from stentor.errors import SolverError
 from stentor.network import Network
@@ -81,13 +81,11 @@ class Loss:
         self._scale = np.sqrt(samples.weight / (gap if self.estimates_skill else typical or 1))[
             :, None
         ].astype(np.float32)
-        # Tolerances are set for long windows, in which errors average out. Single points need more.
-        self._engine = Adaptive(
-            batch,
-            tolerance * (1 if task.smooth else 0.1 if task.is_random else 0.03),
-            typical**0.5 or 1.0,
-            patience,
-        )
+        # Tolerances are set for long windows, in which errors average out. Single points need more, and
+        # a search would learn the solver's errors on a protocol that never changes.
+        if not task.smooth:
+            tolerance = 0.1 * tolerance if task.is_random else min(tolerance, FINE_TOLERANCE)
+        self._engine = Adaptive(batch, tolerance, typical**0.5 or 1.0, patience)
 
     def of_readings(self, readings: Floats) -> Floats:
         """From samples × variants to residuals × variants."""

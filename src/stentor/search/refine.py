@@ -33,6 +33,14 @@ class Budget:
         return True
 
 
+def scattered(start: Tunable, count: int, spread: float, rng: np.random.Generator) -> Floats:
+    """Values × variants: the start itself, then random neighbours."""
+    knobs, values = start.knobs, np.repeat(start.values[:, None], count, axis=1)
+    centre = knobs.encode(start.values[knobs.places])[:, None]
+    values[knobs.places, 1:] = knobs.decode(centre + spread * rng.standard_normal((len(centre), count - 1)))
+    return values
+
+
 class Refinement(Generic[Candidate]):
     """A fit that can be run a few steps at a time. `loss` is infinite until a step has been solved.
 
@@ -44,7 +52,7 @@ class Refinement(Generic[Candidate]):
         self._start, self._measure, self._budget = start, measure, budget
         self._knobs = knobs = start.knobs
         self._lower, self._upper = knobs.encode(knobs.lower), knobs.encode(knobs.upper)
-        self._point = knobs.encode(start.values[knobs.index])
+        self._point = knobs.encode(start.values[knobs.places])
         self._moving: Ints = np.arange(len(self._point))
         self._damping, self._accepted = 0.03, 0
         self.loss = np.inf
@@ -75,7 +83,7 @@ class Refinement(Generic[Candidate]):
 
     def _values(self, points: Floats) -> Floats:
         values = np.repeat(self._start.values[:, None], points.shape[1], axis=1)
-        values[self._knobs.index] = self._knobs.decode(points)
+        values[self._knobs.places] = self._knobs.decode(points)
         return values
 
     def _linearise(self, point: Floats, moving: Ints) -> tuple[float, Floats, Floats] | None:

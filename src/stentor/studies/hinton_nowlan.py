@@ -27,7 +27,7 @@ def good_descendants(genome: str, replicates: int, **settings: object) -> Estima
 def reproduce_hinton_nowlan(
     quick: bool, seed: int, workers: Workers, progress: Progress
 ) -> tuple[BaldwinStudy, pd.DataFrame]:
-    model, runs, replicates = Model(), 100 if quick else 1000, 400 if quick else 4000
+    model, runs, replicates = Model(), 40 if quick else 1000, 400 if quick else 4000
     study = baldwin_study(
         model, Experiment(runs=runs, seed=seed, until_fixation=True), True, workers, progress
     )
@@ -118,7 +118,8 @@ def reproduce_hinton_nowlan(
         ),
         Claim("The same under uniform crossover, which the paper does not use", "–", str(shuffled), MEASURED),
         Claim(
-            "A learning trial helps almost as much as a new organism (trials by the end of the generation that first finds the target)",
+            "A learning trial helps almost as much as a new organism (trials by the "
+            "end of the generation that first finds the target)",
             "about 1,048,576",
             str(first_trials),
             near(first_trials, 2**20, 2**20),

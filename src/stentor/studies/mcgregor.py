@@ -58,7 +58,7 @@ class Scale(NamedTuple):
     random_networks: int
 
 
-FULL, QUICK = Scale(10, 100_000, 5, 30), Scale(2, 10_000, 1, 4)
+FULL, QUICK = Scale(10, 100_000, 3, 30), Scale(2, 10_000, 1, 4)
 
 
 class Job(NamedTuple):

@@ -77,7 +77,8 @@ class Batch:
         kept = np.flatnonzero(first | np.r_[first[1:], True] | (np.diff(ladder, prepend=-1) != 0))
         between = np.interp(index, kept, np.arange(len(kept)))
         left = between.astype(int)
-        weight = np.bincount(left, samples.weight * (1 - between + left), len(kept) + 1)
+        weight: Floats = np.zeros(len(kept) + 1)
+        weight += np.bincount(left, samples.weight * (1 - between + left), len(kept) + 1)
         weight += np.bincount(left + 1, samples.weight * (between - left), len(kept) + 1)
         fewer = SampleColumns(*(column[kept] for column in samples))  # type: ignore[arg-type]
         return replace(self, samples=fewer._replace(weight=weight[:-1]))
@@ -108,7 +109,7 @@ def flatten(
             blind = np.nan if wanted.blind is None else wanted.blind
             sample_rows.append((wanted.times, number, port[name], value, wanted.weights, ideal, blind))
     time, *keys, amount = _columns(dose_rows, 5)
-    doses = DoseColumns(*(key.astype(np.int32) for key in keys), time, amount)  # type: ignore[call-arg,arg-type]
+    doses = DoseColumns(*(key.astype(np.int32) for key in keys), time, amount)  # type: ignore[call-arg]
     time, owner, read, *values = _columns(sample_rows, 7)
     samples = SampleColumns(owner.astype(np.int32), read.astype(np.int32), time, *values)
     _require_sound(doses, samples)

@@ -51,7 +51,8 @@ def _roles(sheet: Sheet, given: Columns) -> dict[str, tuple[str, str]]:
     has_inputs = any(role in ("levels", "boluses") for role, _ in roles.values())
     if len(roles) > 1 and unmarked and not has_inputs and given == Columns():
         raise StentorError(
-            f"cannot tell inputs from outputs; head a column 'input {unmarked[0]}', 'bolus {unmarked[0]}' or 'output {unmarked[0]}'"
+            f"cannot tell inputs from outputs; head a column 'input {unmarked[0]}', "
+            f"'bolus {unmarked[0]}' or 'output {unmarked[0]}'"
         )
     return {species: (role or "targets", heading) for species, (role, heading) in roles.items()}
 
@@ -93,7 +94,8 @@ def _series(name: str, times: Floats, weights: Floats, columns: dict[str, tuple[
         doses = np.unique(np.column_stack((times[at], values[at])), axis=0)
         if (clash := np.diff(doses[:, 0]) == 0).any():
             raise StentorError(
-                f"{species} has two values at time {doses[int(clash.argmax()), 0]:g}; if these are two experiments, add a 'condition' column"
+                f"{species} has two values at time {doses[int(clash.argmax()), 0]:g}; if "
+                "these are two experiments, add a 'condition' column"
             )
         parts[role][species] = (
             Doses(*doses[np.diff(doses[:, 1], prepend=-1) != 0].T) if role == "levels" else Doses(*doses.T)

@@ -62,7 +62,8 @@ def _verify(gate: Gate, read: Callable[[Batch], Floats], _: Sequence[str]) -> Ve
     worst = float(np.abs(read(batch) - batch.samples.target).max())
     return Verdict(
         worst < 0.3,
-        f"over every change of inputs, each held five times as long as in training, the output is off by at most {worst:.2f}, where 0.3 passes",
+        "over every change of inputs, each held five times as long as in training, the "
+        f"output is off by at most {worst:.2f}, where 0.3 passes",
     )
 
 

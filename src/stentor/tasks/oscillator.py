@@ -13,7 +13,10 @@ from stentor.tasks.series import Series, Targets
 from stentor.tasks.task import Task, Verdict
 
 _EDGES = np.array([0, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0])
+_WEIGHTS = np.sqrt(0.84 * np.array([0.04, 0.06, 0.1, 0.2, 0.3, 0.3]))[:, None]
 _POINTS_PER_WINDOW = 40
+_CYCLES = 2.0
+"""The fewest that the last window should hold."""
 _FAINTEST, _FULL = 0.01, 1.0
 """Swings relative to the level: the least that counts, and the least that satisfies."""
 
@@ -40,17 +43,21 @@ def _shortfalls(given: Oscillation, batch: Batch, readings: Floats) -> Floats:
     """Movement that is later undone, on a log scale, so a damped swing is already a step toward a lasting one."""
     windows = readings.astype(float).reshape(len(_EDGES) - 1, _POINTS_PER_WINDOW, -1)
     undone = np.abs(np.diff(windows, axis=1)).sum(axis=1) - np.abs(windows[:, -1] - windows[:, 0])
-    swing = undone / (windows.mean(axis=1) + 0.1)
+    level = windows.mean(axis=1) + 0.1
+    undone = np.maximum(0, undone - _FAINTEST * level)  # Less could be the solver's own jitter.
+    swing = undone / level
     missing = np.maximum(0, np.log(_FULL / (swing + _FAINTEST))) / np.log(_FULL / _FAINTEST)
-    spread = windows[-2:].std(axis=1) + _FAINTEST
-    trend = np.tanh(np.log(spread[1] / spread[0])) * (1 - missing[-1])
-    residuals = [*(missing * np.sqrt([0.04, 0.06, 0.1, 0.2, 0.3, 0.3])[:, None]), 0.3 * trend]
+    late, spread = 1 - missing[-1], windows[-2:].std(axis=1) + _FAINTEST
+    trends = np.tanh(np.log([spread[1] / spread[0], level[-1] / level[-2]]))
+    # A sine undoes about 5.7 standard deviations in each cycle.
+    too_slow = np.maximum(0, 1 - undone[-1] / spread[1] / (5.7 * _CYCLES))
+    residuals = [*(missing * _WEIGHTS), *(0.4 * late * trends), 0.4 * too_slow]
     if given.period:
-        late = slice(-2 * _POINTS_PER_WINDOW, None)
+        last = slice(-2 * _POINTS_PER_WINDOW, None)
         residuals.append(
             0.5
             * np.nan_to_num(
-                np.tanh(np.log(_periods(batch.samples.time[late], readings[late]) / given.period)), nan=1.0
+                np.tanh(np.log(_periods(batch.samples.time[last], readings[last]) / given.period)), nan=1.0
             )
         )
     return np.array(residuals)
@@ -80,7 +87,8 @@ def _verify(given: Oscillation, read: Callable[[Batch], Floats], ids: Sequence[s
             return Verdict(False, f"{fault}, by time {times.max():g}")
     return Verdict(
         True,
-        f"period {periods[-1]:.4g} and amplitude {amplitude[0]:.3g}, kept to within {drift:.1%} until time {times.max():g}",
+        f"period {periods[-1]:.4g} and amplitude {amplitude[0]:.3g}, kept to "
+        f"within {drift:.1%} until time {times.max():g}",
     )
 
 

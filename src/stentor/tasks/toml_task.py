@@ -24,7 +24,7 @@ _MOST_TIMES = 100_000
 
 
 def _quantities(given: object) -> tuple[float | str, ...]:
-    listed = given if isinstance(given, list) else [given]
+    listed: list[Any] = given if isinstance(given, list) else [given]
     if not listed or not all(type(each) in (int, float, str) for each in listed):
         raise ValueError('give a number, a sum such as "onset + 2", or a list of them')
     return tuple(listed)

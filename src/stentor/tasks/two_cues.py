@@ -35,7 +35,8 @@ def _verify(read: Callable[[Batch], Floats], _: Sequence[str]) -> Verdict:
     right = float(((read(batch) > 0.5) == (batch.samples.target > 0.5)).mean())
     return Verdict(
         right >= 0.9,
-        f"through five swaps, where training had one, {right:.0%} of readings are on the right side of 0.5, and 90% passes",
+        f"through five swaps, where training had one, {right:.0%} of readings "
+        "are on the right side of 0.5, and 90% passes",
     )
 
 

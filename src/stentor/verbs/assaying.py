@@ -85,7 +85,9 @@ def assay_many(
     progress: Progress = silent,
     **design: Any,
 ) -> Findings:
-    """Assays model files, and the models in folders. The table `results` has a row for each, with any reason for a skip."""
+    """Assays model files, and the models in folders. The table `results` has a row for each, with any reason
+    for a skip.
+    """
     if not time_limit > 0:
         raise StentorError(f"time_limit: give more than zero seconds, got {time_limit}")
     paths: list[Path] = []
@@ -138,7 +140,7 @@ def collection_findings(plan: dict[str, Any], workshop: Workshop) -> Findings:
         for name, each in outcomes.items()
         if isinstance(each, Failure)
     }
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"model": name, "skipped": name in skips}
         | ({"associative": None, "habituates": None, "reason": skips[name]} if name in skips else outcome)
         for name, outcome in outcomes.items()

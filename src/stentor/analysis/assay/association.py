@@ -81,7 +81,9 @@ def probes(timing: Timing, stimulus: str, control: str, rest: float = 2) -> list
 
 
 class Association(NamedTuple):
-    """For each output. The effect is how far the paired response lies outside the shifted ones, as a share of the largest."""
+    """For each output. The effect is how far the paired response lies outside the shifted ones, as a share of
+    the largest.
+    """
 
     areas: Floats
     effect: Floats

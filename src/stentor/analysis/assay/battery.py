@@ -35,16 +35,10 @@ def attempt(test: Callable[[], Outcome]) -> Outcome:
         return Outcome(None, detail=f"solver failure: {error}")
 
 
-def repeated(
-    subject: Subject,
-    timing: Timing,
-    stimulus: str,
-    outputs: Sequence[str],
-    repeats: Floats | Sequence[int] = _REPEATS,
-) -> Responses:  # type: ignore[assignment]
+def repeated(subject: Subject, timing: Timing, stimulus: str, outputs: Sequence[str]) -> Responses:
     series = [
         Probe(train(timing, [stimulus], None, trials=int(count) - 1), stimulus, count * timing.period)
-        for count in repeats
+        for count in _REPEATS
     ]
     return subject.respond(series, timing, outputs)
 
@@ -187,7 +181,8 @@ class Battery:
         }
         for words, timing in changed.items():
             said.append(
-                f"at {words} the fall is {habituation_of(repeated(self.subject, timing, self.stimulus, [self.output]))[0][0]:.0%}"
+                f"at {words} the fall is "
+                f"{habituation_of(repeated(self.subject, timing, self.stimulus, [self.output]))[0][0]:.0%}"
             )
         return Outcome(True, float(effect), "; ".join(said), data)
 
@@ -231,7 +226,8 @@ class Battery:
         detail = f"permanent: over half is left after a rest of {rests[-1]:.3g}"
         if (faded := np.flatnonzero(learnt < learnt[0] / 2)).size:
             around = [faded[0], faded[0] - 1]
-            detail = f"half-life {np.interp(np.log(0.5), np.log(np.maximum(learnt[around] / learnt[0], 1e-9)), rests[around]) - rests[0]:.3g}"
+            left = np.log(np.maximum(learnt[around] / learnt[0], 1e-9))
+            detail = f"half-life {np.interp(np.log(0.5), left, rests[around]) - rests[0]:.3g}"
         effect = float(learnt[2] / np.abs(areas[0]).max())
         return Outcome(effect > THRESHOLD, effect, detail, pd.DataFrame({"rest": rests, "response": learnt}))
 

@@ -87,7 +87,7 @@ def _battery(subject: Subject, design: Design, workers: Workers) -> tuple[dict[s
         doses={**timing.doses, **({second: design.dose or subject.usual_dose(second)} if second else {})}
     )
     held = [each.id for each in subject.simulator.species if each.boundary and each.id in timing.doses]
-    roles = design.model_dump(include={"stimulus", "control", "output"}) | {"second": second}
+    roles: dict[str, Any] = design.model_dump(include={"stimulus", "control", "output"}) | {"second": second}
     return Battery(subject, timing, **roles).run(), roles | timing._asdict() | {"held_as_levels": held}
 
 

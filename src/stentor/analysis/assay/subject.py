@@ -134,7 +134,7 @@ class Subject:
         own, rise = list(self.rest).index(species), None
         noise = 1e-5 * np.array([max(level, 1e-3 * dose) for level in self.levels.values()])
         for times, excess in self._departures(species, dose):
-            if (cleared := excess[own] < dose / np.e).any():
+            if (cleared := excess[own] < dose * np.exp(-1)).any():
                 return float(times[cleared.argmax()])
             size = np.abs(excess)
             # A species has answered once it has moved and then stopped growing.
@@ -181,4 +181,4 @@ class Subject:
         readings = self.simulator.readings(flatten(series)).reshape(len(probes), 2, len(outputs), len(after))
         level = np.abs(readings).max(axis=(0, 1, 3))
         floor = timing.period * 1000 * TOLERANCE * (level + 1e-3 * max(timing.doses.values()))
-        return Responses(np.trapezoid(readings[:, 0] - readings[:, 1], after), floor)
+        return Responses(np.asarray(np.trapezoid(readings[:, 0] - readings[:, 1], after)), floor)
