@@ -9,6 +9,7 @@ from numba import njit
 Word = np.uint64
 
 _STRIDE = Word(0x9E3779B97F4A7C15)
+_BITS_OF_ROOT_HALF, _LOG_TWO = int(np.sqrt(0.5).view(np.int64)), float(np.log(2))
 
 
 @njit(forceinline=True)
@@ -25,6 +26,21 @@ def uniform(state: Word) -> tuple[Word, float]:
     """The next state, and a number strictly between 0 and 1."""
     state, bits = draw(state)
     return state, (float(np.int64(bits >> Word(12))) + 0.5) * 2.0**-52
+
+
+@njit(forceinline=True, error_model="numpy")
+def exponential(state: Word) -> tuple[Word, float]:
+    """The next state, and −log of a uniform number, to 10⁻¹². Calling the C library's log costs several times more."""
+    state, chance = uniform(state)
+    bits = np.float64(chance).view(np.int64)
+    power = (bits - _BITS_OF_ROOT_HALF) >> 52
+    near_one = np.int64(bits - (power << 52)).view(np.float64)
+    s = (near_one - 1) / (near_one + 1)
+    z = s * s
+    series = (1 + z * (1 / 3)) + z * z * (
+        (1 / 5 + z * (1 / 7)) + z * z * ((1 / 9 + z * (1 / 11)) + z * z * (1 / 13))
+    )
+    return state, -(2 * s * series + power * _LOG_TWO)
 
 
 @njit(forceinline=True)

@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from stentor.arrays import Floats, Ints
 from stentor.baldwin.model import Model
-from stentor.randomness import Word, draw, uniform
+from stentor.randomness import Word, draw, exponential, uniform
 
 WRONG, PLASTIC = range(2)
 ONE_POINT, UNIFORM, ASEXUAL = range(3)
@@ -71,6 +71,7 @@ class Nursery(NamedTuple):
     bonuses: Floats
     census: Floats
     learnt: Ints
+    parents: Ints
 
 
 @intrinsic
@@ -130,7 +131,7 @@ def live(model: Numbers, table: Floats, genomes: Ints, nursery: Nursery, wide: b
     """Fills the nursery, and gives the number of achievers."""
     size, words = len(genomes), 1 if wide is None else genomes.shape[1]
     state, achievers, bonuses, learnt = nursery.random[0], nursery.achievers, nursery.bonuses, nursery.learnt
-    trials_per_log = 1 / np.log1p(-(0.5 ** np.arange(1, min(model.loci, 1000) + 1)))
+    trials_per_wait = -1 / np.log1p(-(0.5 ** np.arange(1, min(model.loci, 1000) + 1)))
     per_trial = 1 / model.trials
     count = all_wrong = all_plastic = found = innate = 0
     spent = total_bonus = 0.0
@@ -153,8 +154,8 @@ def live(model: Numbers, table: Floats, genomes: Ints, nursery: Nursery, wide: b
             continue
         else:
             # The trial of first success is geometric. Unused draws keep the loop free of hard branches.
-            state, chance = uniform(state)
-            first = np.floor(math.log(chance) * trials_per_log[max(plastic, 1) - 1]) + 1
+            state, wait = exponential(state)
+            first = np.floor(wait * trials_per_wait[Word(max(plastic, 1) - 1)]) + 1
             first = first if plastic else 1.0
             used, reached = min(first, model.trials), first <= model.trials
             payoff = (
@@ -165,7 +166,7 @@ def live(model: Numbers, table: Floats, genomes: Ints, nursery: Nursery, wide: b
             if model.lamarckian and reached:
                 learnt[organism] = _NONE
         found, spent, total_bonus = found + reached, spent + used, total_bonus + model.gain * payoff
-        achievers[count], bonuses[count] = organism, model.gain * payoff
+        achievers[Word(count)], bonuses[Word(count)] = organism, model.gain * payoff
         count += model.gain * payoff > 0
     alleles, census = size * model.loci, nursery.census
     census[0], census[1], census[2] = (
@@ -184,19 +185,28 @@ def live(model: Numbers, table: Floats, genomes: Ints, nursery: Nursery, wide: b
 
 
 @_inlined
-def _parent(
-    state: Word, size: int, count: int, tallest: float, achievers: Ints, bonuses: Floats
-) -> tuple[Word, int]:
-    """Exact and in constant time: everyone has weight 1, and bonuses are drawn by rejection against the tallest."""
-    base = size / tallest
-    while True:
+def _draw_parents(
+    state: Word, size: int, count: int, tallest: float, nursery: Nursery, first: int, last: int
+) -> Word:
+    """Exact and in constant time: everyone has weight 1, and bonuses are drawn by rejection against the tallest.
+
+    A rejected draw is written too, and then written over, since a branch here would often be mispredicted.
+    """
+    parents, achievers, bonuses, span = (
+        nursery.parents,
+        nursery.achievers,
+        nursery.bonuses,
+        count + size / tallest,
+    )
+    while first < last:
         state, chance = uniform(state)
-        spot = chance * (count + base)
-        place = int(spot)
-        if place >= count:
-            return state, min(int((spot - count) * tallest), size - 1)
-        if (spot - place) * tallest < bonuses[Word(place)]:
-            return state, int(achievers[Word(place)])
+        spot = chance * span
+        place = min(int(spot), count)
+        height = (spot - place) * tallest
+        anyone, achiever = min(int(height), size - 1), int(achievers[Word(place)])
+        parents[Word(first)] = achiever + (anyone - achiever) * (place == count)
+        first += (place == count) | (height < bonuses[Word(place)])
+    return state
 
 
 @_inlined
@@ -241,15 +251,15 @@ def breed(
 ) -> None:
     """Fills `children`, who are generation `generation` + 1."""
     size, words = len(genomes), 1 if wide is None else genomes.shape[1]
-    state, achievers, bonuses = nursery.random[0], nursery.achievers, nursery.bonuses
+    state, parents = nursery.random[0], nursery.parents
     tallest, cuts = max(1.0, model.gain), Word(model.loci + 1 - 2 * model.first_cut)
     if model.lamarckian:
         _inherit_learning(genomes, nursery.learnt)
+    state = _draw_parents(state, size, count, tallest, nursery, 0, 2 * size)
     for child in range(size):
-        state, mother = _parent(state, size, count, tallest, achievers, bonuses)
-        father = mother
-        while father == mother and model.crossover != ASEXUAL:
-            state, father = _parent(state, size, count, tallest, achievers, bonuses)
+        while parents[2 * child + 1] == parents[2 * child] and model.crossover != ASEXUAL:
+            state = _draw_parents(state, size, count, tallest, nursery, 2 * child + 1, 2 * child + 2)
+        mother, father = parents[2 * child], parents[2 * child + (model.crossover != ASEXUAL)]
         state, bits = draw(state)
         cut = model.first_cut + int((bits >> Word(32)) * cuts >> Word(32))
         for word in range(words):
@@ -258,8 +268,7 @@ def breed(
                 state, maternal = draw(state)
             for kind in range(2):
                 children[child, word, kind] = (
-                    genomes[Word(mother), word, kind] & maternal
-                    | genomes[Word(father), word, kind] & ~maternal
+                    genomes[mother, word, kind] & maternal | genomes[father, word, kind] & ~maternal
                 )
     if model.mutation:
         state = _mutate(model, children, state)

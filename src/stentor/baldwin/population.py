@@ -18,10 +18,11 @@ def founders(model: Model, seed: int, run: int) -> tuple[Ints, Nursery]:
     size = model.population
     nursery = Nursery(
         np.array([stream(seed, run)], np.uint64),
-        np.empty(size, np.uint32),
-        np.empty(size),
+        np.zeros(size + 1, np.uint32),
+        np.zeros(size + 1),
         np.zeros(len(CENSUS)),
         np.full(size, 2**64 - 1, np.uint64),
+        np.empty(2 * size, np.uint32),
     )
     genomes = np.empty((size, model.words, 2), np.uint64)
     kernel.found_population(Numbers.of(model), genomes, nursery)

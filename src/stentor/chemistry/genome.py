@@ -139,13 +139,17 @@ class Draft:
             label: values for place, (label, values) in listed if place < self.rules.roles or label in busy
         }
 
-    def genome(self) -> Genome:
-        structure = Structure(self.rules, tuple(self.species), tuple(self.rates))
-        values = np.array(
+    @property
+    def values(self) -> Floats:
+        return np.array(
             [value for values in self.species.values() for value in values] + [*self.rates.values()]
         )
+
+    def genome(self) -> Genome:
+        """With every value brought within its range."""
+        structure = Structure(self.rules, tuple(self.species), tuple(self.rates))
         lower, upper = structure.limits
-        return Genome(structure, np.minimum(np.maximum(values, lower), upper))
+        return Genome(structure, np.minimum(np.maximum(self.values, lower), upper))
 
 
 def rules_to_data(rules: Rules) -> dict[str, Any]:

@@ -3,13 +3,13 @@
 import json
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from stentor.arrays import Floats
 from stentor.chemistry.genome import Draft, Genome, rules_from_data
-from stentor.chemistry.rules import Rules, Sides
+from stentor.chemistry.rules import Chemistry, Rules, Sides
 from stentor.chemistry.tunable import Knobs, Tunable
 from stentor.engine.wiring import Wiring, wire_network
 from stentor.errors import StentorError
@@ -59,32 +59,36 @@ def starting_genome(network: Network, rules: Rules) -> Genome:
     else:
         draft = _open_draft(network, rules)
     genome = draft.genome()
-    given = [*draft.rates.values(), *(values[1] for values in draft.species.values())]
-    kept = genome.draft()
-    moved = ~np.isclose(
-        given, [*kept.rates.values(), *(values[1] for values in kept.species.values())], atol=0
-    )
     if not genome.structure.is_allowed or not all(map(rules.permits, draft.rates)):
         raise StentorError(
             "the starting model breaks the chemistry's limits on size, forbid or keep; widen them"
         )
-    if moved[[place for place in range(genome.size) if place not in genome.structure.pinned]].any():
+    lower, upper = genome.structure.limits
+    if (~np.isclose(genome.values, draft.values, atol=0) & (lower < upper)).any():
         raise StentorError(
-            f"the starting model has rates outside {list(chemistry.rate_range)}; widen 'rates'"
+            "the starting model has values outside the chemistry's ranges; widen rates or max_initial"
         )
     return genome
+
+
+def room_for(network: Network, chemistry: Chemistry) -> dict[str, Any]:
+    """The least change to an open chemistry that admits this network as it is."""
+    rates = [*chemistry.rate_range, *(step.rate for step in network.steps)]
+    return {
+        "rates": (min(rates), max(rates)),
+        "max_initial": max(chemistry.max_initial, *(each.initial for each in network.species)),
+        "max_species": max(chemistry.max_species, len(network.species)),
+        "max_reactions": max(chemistry.max_reactions, len(network.steps)),
+        "initial": {each.id: each.initial for each in network.species if each.boundary} | chemistry.initial,
+    }
 
 
 def _open_draft(network: Network, rules: Rules) -> Draft:
     species = {name: [0.0, 1.0, 0.0, 0.0] for name in rules.required}
     species |= {each.id: [0.0, each.initial, 0.0, 0.0] for each in network.species}
     rates: dict[Sides, float] = {}
-    for each in network.species:
-        if each.volume != 1 or (each.boundary and each.id not in rules.held.union(rules.boundary)):
-            raise StentorError(
-                f"cannot evolve from a model in which {each.id} is a boundary species "
-                "or has a volume other than 1; refine it instead"
-            )
+    if any(each.volume != 1 for each in network.species):
+        raise StentorError("cannot evolve from a model with volumes other than 1; refine it instead")
     for reaction in network.reactions:
         for step in reaction.steps:
             after = {name: float(step.factors.count(name)) for name in step.factors}
@@ -208,4 +212,6 @@ def tunable(network: Network, rules: Rules) -> Tunable:
         return GivenNetwork.of(network, rules)
     chemistry = own.structure.rules.chemistry
     chemistry = chemistry.changed(keep={**chemistry.keep, **rules.chemistry.keep})
-    return replace(own.draft(), rules=replace(rules, chemistry=chemistry)).genome()
+    return replace(
+        own.draft(), rules=replace(rules, chemistry=chemistry, held=rules.held | own.structure.rules.held)
+    ).genome()

@@ -13,7 +13,7 @@ from stentor.engine.lanes import Pointer, inlined, pointer
 from stentor.engine.timeline import Timeline, series_in_lanes
 from stentor.errors import SolverError, StentorError
 from stentor.network import Network, Species
-from stentor.randomness import Word, stream, uniform
+from stentor.randomness import Word, exponential, stream, uniform
 from stentor.tasks.batch import ADD, SAMPLE, Batch
 from stentor.workers import SERIAL, Workers
 
@@ -161,8 +161,8 @@ def _run(
                 total = 0.0
                 for step in range(steps):
                     total += propensity[step]
-                state, chance = uniform(state)
-                due = now - math.log(chance) / total
+                state, wait = exponential(state)
+                due = now + wait / total
             action, species = timeline.entries[entry, 0], tables.ports[timeline.entries[entry, 1]]
             if action == SAMPLE:
                 out[timeline.entries[entry, 4]] = counts[species]

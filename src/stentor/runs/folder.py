@@ -21,6 +21,7 @@ from stentor.version import __version__
 
 _VERSION = 1
 _PLAN, _CHECKPOINT, _PREVIOUS = "plan.json", "checkpoint.json", "checkpoint.previous.json"
+_LEFTOVERS = (".lock", f".{_PLAN}.partial")
 _log = logging.getLogger("stentor")
 
 
@@ -32,7 +33,9 @@ def fresh_path(label: str) -> Path:
 
 def require_unused(path: PathLike) -> None:
     folder = Path(path)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and (
+        not folder.is_dir() or any(each.name not in _LEFTOVERS for each in folder.iterdir())
+    ):
         hint = f", or go on with 'stentor resume {path}'" if (folder / _PLAN).exists() else ""
         raise StentorError(f"{path} is in use, and we never overwrite results; choose another folder{hint}")
 

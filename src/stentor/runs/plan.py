@@ -1,10 +1,11 @@
 """Everything that decides an evolutionary run's result."""
 
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from stentor.chemistry.given import starting_genome
+from stentor.chemistry.given import genome_of, room_for, starting_genome
 from stentor.chemistry.rules import Chemistry
 from stentor.errors import StentorError, unknown
 from stentor.files import naming
@@ -41,10 +42,31 @@ class EvolvePlan(Settings):
 
     def search(self, task: Task) -> Search:
         rules = rules_for(task, self.chemistry)
+        if self.start:
+            fixed = {each.id for each in self.start.species if each.boundary}.difference(rules.boundary)
+            rules = replace(rules, held=rules.held | fixed)
         start = starting_genome(self.start, rules) if self.start else None
         if self.method == "paper":
             return PaperSearch(task, rules, self.seed, self.paper, start)
         return Lineages(task, rules, self.seed, self.robust, start)
+
+
+def _chemistry(task: Task, chosen: dict[str, Any], start: Network | None) -> Chemistry:
+    """Unless the user says otherwise, an evolved start keeps its chemistry, and any other gets the open one."""
+    if start is None:
+        return chemistry_for(task, chosen)
+    own = genome_of(start)
+    if (
+        own
+        and own.structure.rules.ports == task.ports
+        and chosen.get("kind") in (None, own.structure.rules.chemistry.kind)
+    ):
+        inherited = own.structure.rules.chemistry
+        return inherited.changed(
+            **(dict(task.chemistry) if task.chemistry["kind"] == inherited.kind else {}) | chosen
+        )
+    usual = chemistry_for(task, {"kind": "open"} | chosen)
+    return usual if usual.has_formulas else usual.changed(**room_for(start, usual) | chosen)
 
 
 def plan_run(task: TaskLike, settings: dict[str, Any]) -> tuple[Task, EvolvePlan]:
@@ -69,4 +91,6 @@ def plan_run(task: TaskLike, settings: dict[str, Any]) -> tuple[Task, EvolvePlan
     found = get_task(task, **options)
     with naming(f"{(found.recipe or {}).get('source', found.name)}: chemistry"):
         chemistry_for(found, {})
-    return found, EvolvePlan(**run, chemistry=chemistry_for(found, chemistry), paper=PaperSettings(**paper))
+    return found, EvolvePlan(
+        **run, chemistry=_chemistry(found, chemistry, run.get("start")), paper=PaperSettings(**paper)
+    )

@@ -98,7 +98,9 @@ class Result:
     @cached_property
     def front(self) -> pd.DataFrame:
         """The best network of each size, as a table with a `network` column."""
-        task, networks = self.run.task, [self.run.network_of(member) for member in self.run.state.front]
+        task, listed = self.run.task, [self.run.network_of(member) for member in self.run.state.front]
+        # A starting model's decays are reactions to the search but not to the count, so sizes can repeat.
+        networks = list({len(each.conversions): each for each in listed}.values())
         batch = reporting_batch(task, _FRONT_PROTOCOLS)
         with threads(self.workers) as pool:
             scores = [
@@ -173,7 +175,7 @@ class Result:
         said = [
             *(f"  {each.equation():<34} k = {each.constants}" for each in best.conversions),
             "",
-            f"Winner: {best.size_in_words}",
+            f"Winner, in the {run.plan.chemistry.kind} chemistry: {best.size_in_words}",
             indent(self.score.in_full, "  "),
         ]
         if self.euler_score:

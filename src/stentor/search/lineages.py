@@ -32,7 +32,6 @@ _MOVES = {
     "extend": 0.15,
     "shrink": 0.12,
     "vary": 0.55,
-    "jolt": 0.0,
     "found": 0.15,
 }
 """How often each is tried, the slowest first so that no worker is left with a long job at a round's end."""
