@@ -65,6 +65,7 @@ def test_a_spreadsheets_csv_reads_as_the_clean_one(tmp_path):
         (CLEAN.replace("0.75", "lots"), "line 4, column 'O': 'lots' is not a number"),
         (CLEAN.replace("0.75", "0,75"), "line 4 has a value in a column with no heading"),
         ("time;O\n0;1.250\n1;2\n", "decimal or thousands"),
+        (CLEAN + "Total,7,7,3\n", "looks like a summary"),
         (CLEAN.replace("high", "low"), "two values at time 0"),
         (CLEAN.replace("time", "when"), "column 'time'"),
         ("time,O (nM),output P (uM)\n1,1,1\n", "cannot tell"),
@@ -169,6 +170,6 @@ def test_every_task_runs_in_every_kind_of_chemistry(name, chemistry):
 
 def test_a_typed_model_can_start_a_search_with_its_dynamics_unchanged(model):
     typed = model("Set + X -> O; 4*Set*X - 0.02*O; Reset + O => X; 3*Reset*O; X = 1")
-    assert stentor.evolve("switch", start=typed, evaluations=3).score.error == pytest.approx(
+    assert stentor.evolve("switch", start=typed, evaluations=4).score.error == pytest.approx(
         stentor.score(typed, "switch").error, rel=1e-4
     )

@@ -14,7 +14,7 @@ class Estimate(NamedTuple):
 
     def __str__(self) -> str:
         value, low, high = (number(each) for each in self)
-        return value if np.isnan(self.low) else f"{value} ({low} to {high})"
+        return value if np.isnan(self.low) or self.low == np.inf else f"{value} ({low} to {high})"
 
 
 def number(value: float) -> str:

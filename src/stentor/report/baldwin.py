@@ -85,7 +85,13 @@ def _alleles(study: BaldwinStudy) -> list[Block]:
     caption = (
         f"Figure 2: the mean of {study.experiment.runs:,} runs, with bands that hold the middle 90% of them."
     )
-    return [Plot("figure-2", caption, tidy, draw, 3.6), comparison]
+    linkage = (
+        "Thin lines are theory. Taking loci to be independent breaks up each "
+        "good genome at once, so it gives a much later "
+        "takeover than one-point crossover does. The exact curve, drawn for up "
+        "to 16 loci and by “reproduce”, keeps the linkage."
+    )
+    return [Plot("figure-2", caption, tidy, draw, 3.6), comparison, linkage if study.theories else None]
 
 
 def _locus_map(data: pd.DataFrame) -> Plot:
@@ -125,9 +131,9 @@ def _controls(study: BaldwinStudy) -> Plot:
         lines(by_trials, data, "trials", "share", "arm")
         lines(innate, early.drop(columns=["low", "high"]), "generation", "correct", "arm")
         log_axis(by_trials)
-        by_generation.set(ylabel="share reaching the target")
-        by_trials.set(ylabel="share reaching the target", xlabel="mean trials spent by the whole population")
-        innate.set(ylabel="share of correct alleles")
+        by_generation.set(ylabel="reach the target")
+        by_trials.set(ylabel="reach the target", xlabel="mean trials spent by the whole population")
+        innate.set(ylabel="correct alleles")
         legend_below(figure, 3)
 
     caption = (
@@ -139,10 +145,17 @@ def _controls(study: BaldwinStudy) -> Plot:
 
 def baldwin_page(study: BaldwinStudy) -> Page:
     model, needle = study.main.model, study.needle
+    wordings = {
+        0: "The share of runs in which learning was selected is {}.",
+        2: "The median generation at which half the population reaches the target is {}.",
+        4: "The share of runs in which the trait became wholly innate is {}.",
+    }
     finding = [
-        f"{row.measure[0].upper()}{row.measure[1:]} {Estimate(row.value, row.low, row.high)}."
-        + f" Unfinished runs: {row.unfinished:,}." * bool(row.unfinished)
-        for row in measures(study.main).iloc[[0, 2, 4]].itertuples()
+        words.format(Estimate(row.value, row.low, row.high))
+        + f" {row.unfinished:,} runs ended before that was settled." * bool(row.unfinished)
+        for words, row in zip(
+            wordings.values(), measures(study.main).iloc[list(wordings)].itertuples(), strict=True
+        )
     ]
     definitions = (
         "Learning counts as selected once half the organisms reach the target by learning. "

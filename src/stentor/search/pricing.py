@@ -30,7 +30,7 @@ def with_best_addition(parent: Genome, measure: Loss, budget: Budget, rng: Rando
     columns = residuals.astype(float)
     columns[:, 1:] -= columns[:, :1]
     jacobian = fit.jacobian
-    curvature = jacobian.T @ jacobian + 0.03 * fit.loss * np.eye(jacobian.shape[1])
+    curvature = jacobian.T @ jacobian + fit.damping * np.eye(jacobian.shape[1])
     # What is left of each column once the present knobs have done all that they can to cancel it.
     overlap = jacobian.T @ columns
     products = columns.T @ columns - overlap.T @ np.linalg.solve(curvature, overlap)

@@ -69,6 +69,11 @@ class Refinement(Generic[Candidate]):
             else self._start
         )
 
+    @property
+    def damping(self) -> float:
+        """Relative to the loss, with a floor that keeps the equations solvable."""
+        return float(self._damping * self.loss + 1e-10 * self._curvature.diagonal().max() + 1e-200)
+
     def run(self, steps: int, least_gain: float = 0.0) -> "Refinement[Candidate]":
         """Stops early after two accepted steps in a row that each gain less than this share of the loss."""
         slow = 0
@@ -112,7 +117,7 @@ class Refinement(Generic[Candidate]):
         moving, gradient = self._moving, self._gradient
         point, lower, upper = self._point[moving], self._lower[moving], self._upper[moving]
         free = ~(((point <= lower + 1e-9) & (gradient > 0)) | ((point >= upper - 1e-9) & (gradient < 0)))
-        damping = self._damping * self.loss + 1e-12 * self._curvature.diagonal().max() + 1e-300
+        damping = self.damping
         system = self._curvature * np.outer(free, free) + damping * np.eye(len(moving))
         step = np.linalg.solve(system, -gradient * free)
         step = (

@@ -114,4 +114,8 @@ def baldwin_study(
         theories["infinite population, independent loci"] = theory.infinite_population(
             min(experiment.generations, 20_000), **dict(model)
         )
+        if model.crossover == "one-point" and model.loci <= 16 and experiment.generations <= 200:
+            theories["infinite population, exact"] = theory.infinite_population(
+                experiment.generations, True, **dict(model)
+            )
     return BaldwinStudy(experiment, arms, _locus_map(model, experiment), theories)

@@ -1,6 +1,7 @@
 """A task from a table of times, inputs, and targets or measurements."""
 
 import re
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,12 @@ def _roles(sheet: Sheet, given: Columns) -> dict[str, tuple[str, str]]:
         bare = split_unit(heading)[0]
         marked = _MARKED.fullmatch(bare)
         species = marked[2] if marked and marked[2] else bare
-        if place not in reserved:
+        is_remark = (
+            not marked
+            and place not in stated
+            and not any(re.match(r"[-+−.,]?\d", row[place]) for row in sheet.rows)
+        )
+        if place not in reserved and not is_remark:
             if species in roles:
                 raise StentorError(f"two columns are about '{species}'; rename one")
             roles[species] = stated.get(place, _ROLES[marked[1].lower()] if marked else ""), heading
@@ -78,7 +84,10 @@ def _conditions(sheet: Sheet) -> dict[str, list[int]]:
     for row, name in enumerate(
         sheet.texts("condition") if sheet.find("condition") is not None else [""] * len(sheet.rows)
     ):
-        current = spellings.setdefault(name.casefold(), name) if name else current
+        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".:")
+        if key in ("total", "sum", "mean", "average") and key not in spellings and row == len(sheet.rows) - 1:
+            raise StentorError(f"line {sheet.lines[row]} looks like a summary, not a measurement; remove it")
+        current = spellings.setdefault(key, name) if name else current
         rows.setdefault(current, []).append(row)
     return rows
 

@@ -168,7 +168,7 @@ def screen(subject: Subject, design: Design, workers: Workers) -> Screen:
         "confirmed",
     ]
     hits = pd.DataFrame([row for rows, _, _ in results for row in rows], columns=columns)
-    ranked = hits.sort_values(
-        ["confirmed", "weakest_effect"], ascending=False, kind="stable", ignore_index=True
-    )
+    # Outputs that mirror one another tie, and then one that rises is the more natural reading.
+    keys = (hits.effect < 0, -hits.weakest_effect.astype(float).round(2), ~hits.confirmed.astype(bool))
+    ranked = hits.iloc[np.lexsort(keys)].reset_index(drop=True)
     return Screen(ranked, sum(each[1] for each in results), sum(each[2] for each in results))

@@ -81,7 +81,7 @@ def _battery(subject: Subject, design: Design, workers: Workers) -> tuple[dict[s
     second = design.second
     if second is None and design.control is not None:
         others = screen(subject, design.changed(stimulus=None, second=design.stimulus), workers).hits
-        second = next(iter(others.stimulus[others.confirmed & (others.effect > 0)]), None)
+        second = next(iter(others.stimulus[others.confirmed.astype(bool)]), None)
     timing = design.timing(subject, [design.stimulus], design.control)
     timing = timing._replace(
         doses={**timing.doses, **({second: design.dose or subject.usual_dose(second)} if second else {})}
