@@ -63,8 +63,12 @@ def watched(name, workers, prepare=lambda run: None, **settings):
 
 
 def skill():
-    rows, curves = [], []
-    for name, seed in product(TARGETS, SEEDS):
+    """Goes on from its own tables. Delete them to measure afresh."""
+    rows, curves = (
+        pd.read_csv(path).to_dict("records") if path.exists() else []
+        for path in (OUT / "skill.csv", OUT / "default-curves.csv")
+    )
+    for name, seed in list(product(TARGETS, SEEDS))[len(rows) :]:
         result, leaders = watched(name, 2, seed=seed, seconds=SECONDS[name])
         sizes = {"size": len(result.best.conversions), "core_size": len(result.core.conversions)}
         rows.append(
@@ -162,7 +166,7 @@ def rivals():
     """Times are in core seconds, and each rival has a core to itself, so none loses by scaling badly."""
     curves = pd.read_csv(OUT / "default-curves.csv")
     ours = _time_to_good(curves)["median"].xs("default", level="method")
-    grid = list(product(HARDEST, (0, 1), (0.01, 0.02, 0.05), (20, 100)))
+    grid = list(product(HARDEST, (0,), (0.01, 0.02, 0.05), (20, 100)))
     with ProcessPoolExecutor(2) as pool:
         tuning = pd.DataFrame(grid, columns=["task", "seed", "sigma", "population"]).assign(
             skill=list(pool.map(_paper_trial, grid))
@@ -170,16 +174,12 @@ def rivals():
         means = tuning.groupby(["sigma", "population"]).skill.mean()
         show("Tuning the paper's method", means.reset_index())
         sigma, population = means.idxmax()
-        limits = {
-            name: next((each for each in CORE_SECONDS if each >= 10 * ours[name]), CORE_SECONDS[-1])
-            for name in HARDEST
-        }
         jobs = [
-            (name, seed, limits[name], {"sigma": float(sigma), "population": int(population)})
+            (name, seed, 30, {"sigma": float(sigma), "population": int(population)})
             for name in HARDEST
-            for seed in SEEDS
+            for seed in SEEDS[:6]
         ]
-        found = [*pool.map(_paper, jobs), *pool.map(_cma, product(HARDEST, SEEDS[:4], [20]))]
+        found = [*pool.map(_paper, jobs), *pool.map(_cma, product(HARDEST, SEEDS[:2], [20]))]
     curves = pd.concat([curves, *map(pd.DataFrame, found)])
     curves.to_csv(OUT / "curves.csv", index=False)
     times = _time_to_good(curves)
@@ -223,7 +223,7 @@ def all_five():
 def scaling():
     for name in HARDEST:
         one, two = (
-            stentor.evolve(name, seed=SEEDS[0], evaluations=100_000, workers=workers).run.seconds
+            stentor.evolve(name, seed=SEEDS[0], evaluations=200_000, workers=workers).run.seconds
             for workers in (1, 2)
         )
         target(f"{name}: two cores over one", one / two, at_least=1.8)

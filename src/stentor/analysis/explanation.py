@@ -10,11 +10,12 @@ from stentor.analysis.assay.battery import Outcome
 from stentor.analysis.assay.examination import association_alone
 from stentor.analysis.beliefs import BeliefFit, fit_beliefs, random_network
 from stentor.analysis.dynamics import Course, courses, pushed_courses, shown_series
-from stentor.analysis.manipulations import importance, trial
+from stentor.analysis.manipulations import importance, manipulations, trial
 from stentor.analysis.memory import Memory, find_memory
 from stentor.analysis.motifs import Motif, connection_density, find_motifs
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import Score, verify
+from stentor.errors import SolverError
 from stentor.network import Network
 from stentor.search.prune import Pruned
 from stentor.tasks.learning import WORLDS
@@ -56,6 +57,7 @@ class Explanation:
     courses: list[Course] = field(repr=False)
     pushed_courses: list[Course] = field(repr=False)
     conditioning: Conditioning | None = field(repr=False)
+    left_out_because: str
 
 
 def _conditioning(network: Network, core: Network, task: Task, workers: Workers) -> Conditioning:
@@ -81,7 +83,17 @@ def explain(pruned: Pruned, task: Task, scores: tuple[Score, Score], workers: Wo
     """`scores` are those of the whole network and of the core."""
     network, core = pruned.path[0], pruned.core
     path = trial(pruned.path, task, task.batch(24 if task.parts else 96, Purpose.REPORTING), workers)
-    memory = find_memory(core, task, workers)
+    try:
+        memory = find_memory(core, task, workers)
+        shown = pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1]))
+        conditioning, left_out = (
+            _conditioning(network, core, task, workers) if task.conditioning else None,
+            "",
+        )
+    except SolverError as error:
+        # These go far beyond the task, where a network that conserves nothing may blow up.
+        memory = Memory((), (), pd.DataFrame(), manipulations(core, task, workers))
+        shown, conditioning, left_out = [], None, str(error)
     return Explanation(
         task,
         network,
@@ -99,6 +111,7 @@ def explain(pruned: Pruned, task: Task, scores: tuple[Score, Score], workers: Wo
         stress.skill_by_rate_error(network, task, workers),
         stress.skill_by_molecule_count(network, task, workers),
         courses(Accurate(network), shown_series(task)),
-        pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1])),
-        _conditioning(network, core, task, workers) if task.conditioning else None,
+        shown,
+        conditioning,
+        left_out,
     )

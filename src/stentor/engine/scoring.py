@@ -7,7 +7,7 @@ import numpy as np
 
 from stentor.arrays import Flags, Floats
 from stentor.engine.accurate import Accurate, Simulator
-from stentor.errors import StentorError
+from stentor.errors import SolverError, StentorError
 from stentor.network import Network
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task, Verdict
@@ -69,7 +69,10 @@ def reported_score(network: Network, task: Task, workers: Workers = SERIAL) -> S
 def verify(simulator: Simulator, task: Task) -> Verdict:
     if task.verify is None:
         return Verdict(True, "")
-    return task.verify(simulator.readings, [each.id for each in simulator.species])
+    try:
+        return task.verify(simulator.readings, [each.id for each in simulator.species])
+    except SolverError as error:
+        return Verdict(False, str(error))
 
 
 def score_readings(readings: Floats, task: Task, batch: Batch) -> Score:

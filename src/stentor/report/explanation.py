@@ -59,6 +59,10 @@ def finding(found: Explanation) -> list[str]:
         said.append(
             f"It {'passes' if found.verdict.passed else 'fails'} the task's independent test: {found.verdict.evidence}."
         )
+    if found.left_out_because:
+        said.append(
+            f"The tests of memory and belief are left out, since beyond the task {found.left_out_because}."
+        )
     if found.conditioning:
         kept = "No single species of the core carries a learnt response."
         if memory.long_term:

@@ -124,10 +124,7 @@ class Loss:
 
     def verifies(self, candidate: Tunable) -> bool:
         """Whether the task's own test of a winner passes, where it has one."""
-        try:
-            return self.task.verify is None or verify(Accurate(candidate.network()), self.task).passed
-        except SolverError:
-            return False
+        return verify(Accurate(candidate.network()), self.task).passed
 
     def accurately(self, candidate: Tunable, workers: Workers = SERIAL) -> float:
         try:

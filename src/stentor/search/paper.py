@@ -94,13 +94,14 @@ class PaperSearch:
         rng, population = np.random.default_rng([self.seed, state.round]), state.population
         # Leave one evaluation for the accurate check.
         room = max(1, limits.evaluations - 1)
+        children: list[tuple[Genome, tuple[str, ...]]]
         if missing := min(self.settings.population - len(population), room):
             choices = python_random(rng)
             pairs = []
             children = [(self._start or first_genome(self.rules, choices), ()) for _ in range(missing)]
         else:
             pairs = tournaments([each.loss for each in population], self.settings.spatial, rng)[:room]
-            children = [mutate(population[winner].genome, self.settings.sigma, rng) for winner, _ in pairs]  # type: ignore[misc]
+            children = [mutate(population[winner].genome, self.settings.sigma, rng) for winner, _ in pairs]
         genomes = [genome for genome, _ in children]
         born = list(map(Member, genomes, limits.workers.map_short(self.error, genomes)))
         state.rejected += sum(each.loss == np.inf for each in born)

@@ -98,8 +98,10 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
     if refits and len(path) > 1:
         path[-1] = by_loss([path[-1], refitted(path[-1].candidate, careful, 10)])[0]
     limit = limit_after(referee.accurately(start, workers), 0.94) if len(path) > 1 else limit
+    must_pass = judge.verifies(start)
     while len(path) > 1 and not (
-        referee.accurately(path[-1].candidate, workers) <= limit and judge.verifies(path[-1].candidate)
+        referee.accurately(path[-1].candidate, workers) <= limit
+        and (not must_pass or judge.verifies(path[-1].candidate))
     ):
         path.pop()
     smaller_networks = (
