@@ -124,7 +124,7 @@ class Refinement(Generic[Candidate]):
             np.clip(point + step * min(1, _LONGEST_STEP / (np.abs(step).max() + 1e-300)), lower, upper)
             - point
         )
-        promised = -(2 * gradient @ step + step @ self._curvature @ step)
+        promised = -float(2 * gradient @ step + step @ self._curvature @ step)
         trial = self._point.copy()
         trial[moving] += step
         if self._accepted % 4 == 3:
