@@ -7,7 +7,7 @@ demo: .venv/product
 	$(BIN)/stentor evolve non-clocked --seconds 20
 
 test: .venv/test-tools
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 check: .venv/test-tools
 	$(BIN)/ruff check .

@@ -206,10 +206,13 @@ def test_the_chemical_arms_share_their_founders_and_adapt(tmp_path):
     assert "speed adaptation" in check_page(tmp_path / "out" / "report.html")
 
 
-def test_both_reproductions_give_verdicts(tmp_path, monkeypatch):
+def test_the_1987_reproduction_reports_claims_that_fail():
     claims = stentor.reproduce("hinton-nowlan", quick=True).claims.set_index("paper")
     assert claims.verdict["about 0.46"] == claims.verdict["below 1"] == "does not hold"
     assert claims.verdict["above 1"] == "holds"
+
+
+def test_the_2012_reproduction_gives_verdicts_and_a_legible_page(tmp_path, monkeypatch):
     monkeypatch.setattr(mcgregor, "QUICK", mcgregor.Scale(1, 1500, 1, 2))
     claims = stentor.reproduce("mcgregor", quick=True, workers=1, out=tmp_path / "out").claims
     assert set(claims.verdict[claims.paper == "Table 1"]) == {"holds"}

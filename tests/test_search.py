@@ -6,7 +6,8 @@ import pytest
 import roadrunner
 
 import stentor
-from stentor.analysis.stress import skill_by_rate_error
+from stentor.analysis.manipulations import trial
+from stentor.analysis.stress import with_rate_errors
 from stentor.chemistry.given import genome_of
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import score, score_readings
@@ -112,5 +113,9 @@ def test_refinement_recovers_a_spoilt_network_and_keeps_its_reactions(evolved):
 def test_robust_refinement_does_better_under_errors_in_the_rates():
     task, start = stentor.get_task("two-bit"), stentor.evolve("two-bit", evaluations=60_000).best
     plain, robust = (stentor.refine(start, task, robust=spread, restarts=2).network for spread in (0.0, 0.2))
-    at_twenty_percent = [skill_by_rate_error(each, task, draws=100).low.iloc[-1] for each in (plain, robust)]
-    assert at_twenty_percent[1] > at_twenty_percent[0]
+    rng, batch = np.random.default_rng(0), task.batch(1, Purpose.REPORTING)
+    skills = [
+        trial([with_rate_errors(each, 0.2, rng) for _ in range(400)], task, batch).standing.mean()
+        for each in (plain, robust)
+    ]
+    assert skills[1] > skills[0]

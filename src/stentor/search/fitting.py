@@ -34,16 +34,16 @@ def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) 
             errors,
         )
 
-    rough, fine = (
-        loss(8, Purpose.TRAINING, 0.02, 4),
-        loss(48, Purpose.TRAINING, 1e-4 if not task.is_random else 3e-3, 8),
-    )
-    choosing = loss(24 if settings.robust else 128, Purpose.CHOOSING, 1e-3 if task.is_random else 1e-4, LANES)
+    # Errors in the rates need many draws, or the fit learns the few; fewer protocols pay for them.
+    fewer, tolerance = 4 if settings.robust else 1, 3e-3 if task.is_random else 1e-4
+    rough = loss(8 // fewer, Purpose.TRAINING, 0.02, 8)
+    fine = loss(48 // fewer, Purpose.TRAINING, tolerance, LANES)
+    choosing = loss(128 // fewer, Purpose.CHOOSING, tolerance, LANES)
     budgets = list[Budget]()
 
     def fitted(candidate: Tunable, measure: Loss, least_gain: float) -> Tunable:
         budgets.append(budget := Budget())
-        return Refinement(candidate, measure, budget).run(40, least_gain).best
+        return Refinement(candidate, measure, budget).run(15 if settings.robust else 40, least_gain).best
 
     starts = scattered(start, settings.restarts + 1, 1.0, np.random.default_rng(settings.seed))
     fits = workers.map(lambda values: fitted(start.with_values(values), rough, 0.005), list(starts.T))
