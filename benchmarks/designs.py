@@ -104,14 +104,14 @@ def behaviours():
     jobs = [
         (name, seed)
         for name in ("two-cues", "adaptation", "logic", "switch", "habituation")
-        for seed in SEEDS[:6]
+        for seed in SEEDS[:4]
     ]
     with ProcessPoolExecutor(2) as pool:
         table = pd.DataFrame(pool.map(_behaviour, jobs))
     summary = table.groupby("task").agg(
         {"skill": "median", "good": "sum", "verified": "sum", "habituates": "sum", "seconds": "median"}
     )
-    show("Of 6 seeds", summary.reset_index())
+    show("Of 4 seeds", summary.reset_index())
 
 
 def noisy_fit():
@@ -129,7 +129,7 @@ def noisy_fit():
         ),
     )
     noise, unseen, rows = 0.05, {"I": [(0, 1.5), (3, 0.3), (7, 2.5)]}, []
-    for seed in SEEDS[:5]:
+    for seed in SEEDS[:3]:
         rng, lines = np.random.default_rng(seed), ["condition,time,input I,O"]
         for name, steps in enumerate(([(0, 1), (6, 0)], [(0, 0.3), (4, 3)], [(0, 2), (2, 0.5), (8, 2)])):
             course = stentor.simulate(truth, 10, 41, levels={"I": steps}).O

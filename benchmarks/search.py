@@ -100,7 +100,7 @@ def skill():
 def _paper_trial(job):
     name, seed, sigma, population = job
     return stentor.evolve(
-        name, method="paper", seed=seed, sigma=sigma, population=population, seconds=10, workers=1
+        name, method="paper", seed=seed, sigma=sigma, population=population, seconds=6, workers=1
     ).skill
 
 
@@ -177,7 +177,7 @@ def rivals():
         jobs = [
             (name, seed, 30, {"sigma": float(sigma), "population": int(population)})
             for name in HARDEST
-            for seed in SEEDS[:6]
+            for seed in SEEDS[:4]
         ]
         found = [*pool.map(_paper, jobs), *pool.map(_cma, product(HARDEST, SEEDS[:2], [20]))]
     curves = pd.concat([curves, *map(pd.DataFrame, found)])

@@ -113,3 +113,10 @@ def test_a_folder_gives_one_table_with_a_reason_for_each_skip(tmp_path, capsys, 
     assert "web page" in rows[1]["reason"]
     assert "time limit" in stentor.assay_many(tmp_path, time_limit=1e-6, workers=1).results.reason[0]
     assert "did you mean 'O'" in refused("assay", "relay.ant", "--output", "o")
+
+
+def test_one_models_verdicts_as_json(tmp_path, capsys):
+    (tmp_path / "cell.ant").write_text(KINDS["association on habituation"][0])
+    assert run(["assay", str(tmp_path / "cell.ant"), "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["associative"], found["habituates"]) == (True, True)

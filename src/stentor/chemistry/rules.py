@@ -70,6 +70,11 @@ class Chemistry(Settings):
     def _one_number_is_a_range(cls, value: object) -> object:
         return (value, value) if isinstance(value, int | float) else value
 
+    @field_validator("forbid", mode="before")
+    @classmethod
+    def _one_kind_is_a_list(cls, value: object) -> object:
+        return value.split(",") if isinstance(value, str) else value
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         for name, limits in (("rates", self.rates), ("dilution", self.dilution)):
