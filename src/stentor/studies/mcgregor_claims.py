@@ -38,7 +38,7 @@ def _claims(study: McGregorRuns, method: str) -> Iterator[Claim]:
     for task in FIVE:
         yield row(
             f"Fit networks evolve for {task} (mean skill)",
-            "about 10",
+            "about 10 networks",
             study.mean(method, "skill", task),
             lambda e: above(e, FIT),
         )
