@@ -90,7 +90,8 @@ class Loss:
     def of_readings(self, readings: Floats) -> Floats:
         """From samples × variants to residuals × variants."""
         if self.task.objective:
-            return self.task.objective(self.batch, readings)
+            with np.errstate(all="ignore"):  # Wild candidates are expected, and are turned away afterwards.
+                return self.task.objective(self.batch, readings)
         return (readings - self._ideal) * self._scale
 
     def residuals(self, candidate: Tunable, values: Floats) -> Floats | None:
@@ -131,4 +132,5 @@ class Loss:
             readings = Accurate(candidate.network(), 1e-5, workers).readings(self.batch)
         except SolverError:
             return np.inf
-        return float(np.nan_to_num(np.square(self.of_readings(readings[:, None])).sum(), nan=np.inf))
+        residuals = self.of_readings(readings[:, None])
+        return float(np.square(residuals).sum()) if np.abs(residuals).max() < 1e15 else np.inf
