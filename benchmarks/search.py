@@ -34,6 +34,8 @@ HARDEST = ("non-clocked", "ab-ba", "two-bit")
 SECONDS = {name: 30 if name in HARDEST else 10 for name in TARGETS}
 """The clocked tasks get a third of the time that their targets allow."""
 CORE_SECONDS = [1, 2, 3, 4, 6, 8, 11, 15, 20, 30, 45, 60, 90, 120, 180]
+PAPER_SECONDS = 30
+"""Where the paper's method never reaches 0.9, the ratio is only a lower bound. At 180 it can show tenfold."""
 OUT = Path("runs", "benchmarks")
 
 
@@ -175,7 +177,7 @@ def rivals():
         show("Tuning the paper's method", means.reset_index())
         sigma, population = means.idxmax()
         jobs = [
-            (name, seed, 30, {"sigma": float(sigma), "population": int(population)})
+            (name, seed, PAPER_SECONDS, {"sigma": float(sigma), "population": int(population)})
             for name in HARDEST
             for seed in SEEDS[:4]
         ]
