@@ -215,13 +215,14 @@ def chemical_page(study: ChemicalStudy) -> Page:
     )
     answers = study.answers
     finding = [
-        f"World {history}. "
-        + " ".join(
-            f"{row.question.partition('?')[0]}? {row.answer.capitalize()}: {Estimate(row.value, row.low, row.high)}."
-            for row in rows.iloc[[0, 4, 6]].itertuples()
-        )
-        for history, rows in answers.groupby("history", sort=False)
+        f"World {row.history}. {row.question}: {Estimate(row.value, row.low, row.high)}. {row.answer.capitalize()}."
+        for _, rows in answers.groupby("history", sort=False)
+        for row in rows.iloc[[2, 0, 6]].itertuples()
     ]
+    finding.append(
+        "The first trial is the fair test of speed, since every arm was selected on it. "
+        "Over a lifetime, the arm without learning meets leftovers that it never faced."
+    )
     sections: dict[str, Sequence[Block]] = {
         "Innate and learnt responses": [Plot("responses", caption, data, draw, 6.0)],
         "Answers": [
