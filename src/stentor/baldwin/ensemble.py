@@ -116,9 +116,7 @@ def _run(
             if holds and np.isnan(events[event]):
                 events[event] = generation
         events[_LAST] = generation
-        settled = not np.isnan(events[_FIXED]) or not (
-            np.isnan(events[_LOST]) or (np.isnan(events[_MAJORITY]) and np.isnan(events[_UNREACHABLE]))
-        )
+        settled = not (np.isnan(events[_FIXED]) and np.isnan(events[_LOST]))
         if row == len(recorded) and (generation >= limit or settled):
             return
         breed(model, genomes, children, nursery, count, generation, wide)

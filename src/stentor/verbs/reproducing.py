@@ -40,7 +40,7 @@ def reproduce(
         raise StentorError(f"seed: give zero or more, got {seed}")
     if scheduler is not None and paper == "hinton-nowlan":
         raise StentorError(
-            "hinton-nowlan takes about a minute on one machine and uses no cluster; leave out the scheduler"
+            "hinton-nowlan takes a few minutes on one machine and uses no cluster; leave out the scheduler"
         )
     plan = {"command": "reproduce", "paper": paper, "quick": quick, "seed": seed, "figures": figures}
     return begin(reproduction_findings, plan, Machines(workers, scheduler), out, progress)
