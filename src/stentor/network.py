@@ -3,7 +3,7 @@
 import html
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self, TypeAlias
@@ -222,6 +222,13 @@ class Network:
             f"{count} reaction{'s' * (count != 1)} ({len(self.steps)} one-way steps, with decay and inflow)"
         )
 
+    def acting_on(self, outputs: Iterable[str]) -> list[str]:
+        """The outputs, and the species that can change them."""
+        free = {each.id for each in self.species if not each.boundary}
+        links = [(step.factors, free.intersection(dict(step.changes))) for step in self.steps]
+        found = upstream(links, outputs)
+        return [name for name in self.ids if name in found]
+
     def with_reactions(self, reactions: tuple[Reaction, ...]) -> Self:
         return replace(self, reactions=reactions, genome="")
 
@@ -232,6 +239,20 @@ class Network:
     def _repr_html_(self) -> str:
         size = f"{len(self.species)} species, {self.size_in_words}"
         return f"<b>{html.escape(self.name)}</b>: {size}<pre>{html.escape(str(self))}</pre>"
+
+
+def upstream(links: Iterable[tuple[Collection[str], Collection[str]]], ends: Iterable[str]) -> set[str]:
+    """The ends and all that lead to them, where each link is some causes and their effects."""
+    causes: dict[str, set[str]] = {}
+    for sources, effects in links:
+        for effect in effects:
+            causes.setdefault(effect, set()).update(sources)
+    found, waiting = set(ends), list(ends)
+    while waiting:
+        new = causes.get(waiting.pop(), set()) - found
+        found |= new
+        waiting += new
+    return found
 
 
 def require_within_limits(species: int, reactions: int) -> None:

@@ -62,6 +62,7 @@ class Chemistry(Settings):
     max_initial: Level = 5.0
     dilution: tuple[Level, Level] | None = None
     forbid: tuple[Kind, ...] = ()
+    make_inputs: bool = True
     initial: dict[str, Level] = Field(default_factory=dict)
     keep: dict[str, Level | Literal["free"]] = Field(default_factory=dict)
 
@@ -153,8 +154,18 @@ class Rules:
         left, right = tuple(sorted(reaction[0])), tuple(sorted(reaction[1]))
         return (right, left) if self.chemistry.has_formulas and right < left else (left, right)
 
+    @cached_property
+    def never_made(self) -> frozenset[str]:
+        """The ids of the inputs that only a dose may raise."""
+        return frozenset(() if self.chemistry.make_inputs else self.ports).difference(self.outputs, self.held)
+
     def permits(self, reaction: Sides) -> bool:
+        """A reversible reaction that would make an input is permitted, and runs only the other way."""
         if reaction[0] == reaction[1]:
+            return False
+        if not self.chemistry.has_formulas and any(
+            reaction[1].count(name) > reaction[0].count(name) for name in self.never_made
+        ):
             return False
         forbid = self.chemistry.forbid
         return not forbid or not kinds_of(reaction, self.chemistry.has_formulas).intersection(forbid)

@@ -130,9 +130,9 @@ class Structure:
             )
             for flux in map(self._fluxes.__getitem__, reactions)
         ]
-        return wire(
-            len(species), fluxes, [row.get(place) for place in range(len(self.rules.ports))], np.float32
-        )
+        ids = list(self.ids.values())
+        ports = [row.get(place) for place in range(len(self.rules.ports))]
+        return wire([ids[place] for place in species], fluxes, ports, np.float32)
 
     @cached_property
     def live_expression(self) -> Expression:
@@ -145,7 +145,10 @@ class Structure:
         source = [first_rate + each for each in reactions] * 2
         source += [4 * each * (not chemistry.dilution) + DECAY for each in species]
         source += [4 * each + which for which in (INFLOW, INITIAL) for each in species]
-        present = [True] * count + [reversible] * count
+        changes = [self._fluxes[each].changes for each in reactions]
+        never_made = {place for place, name in enumerate(self.ids.values()) if name in self.rules.never_made}
+        present = [not any(each in never_made and by > 0 for each, by in own) for own in changes]
+        present += [reversible and not any(each in never_made and by < 0 for each, by in own) for own in changes]
         present += [(reversible or bool(chemistry.dilution)) and each not in self.clamped for each in species]
         present += [each == food for each in species] + [True] * len(species)
         downhill = np.zeros((2 * count, first_rate + len(self.reactions)))
@@ -168,7 +171,7 @@ class Structure:
         )
         given = {4 * count + place: rate for place, rate in self.pinned.items() if rate is not None}
         for place, name in enumerate(self.ids.values()):
-            if name in chemistry.initial or name in self.rules.held:
+            if name in chemistry.initial or name in self.rules.held or name in self.rules.never_made:
                 given[4 * place + INITIAL] = chemistry.initial.get(name, 0.0)
         for place, value in given.items():
             lower[place] = upper[place] = value

@@ -20,14 +20,14 @@ def command(
     """List the built-in tasks, or describe and draw one task."""
     if task is None:
         for each in stentor.list_tasks():
-            print(f"{each.name:<15}{each.chemistry['kind']:<11}{each.summary}")
+            print(f"{each.name:<19}{each.chemistry['kind']:<11}{each.summary}")
         return
     if source:
-        from stentor.tasks.catalog import example_text
+        from stentor.tasks.catalog import IN_TOML, example_text
 
         if (text := example_text(task)) is None:
             raise stentor.StentorError(
-                f"'{task}' is not written in TOML; adaptation, switch and habituation are"
+                f"'{task}' is not written in TOML; {', '.join(IN_TOML)} are"
             )
         print(text, end="")
         return

@@ -10,9 +10,10 @@ import numpy as np
 
 from stentor.arrays import Floats
 from stentor.engine.kernel import Allowance, walk
+from stentor.engine.kicks import wired_kicking
 from stentor.engine.kinetics import rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
-from stentor.engine.steppers import DORMAND_PRINCE, SOLVED, Rosenbrock, RungeKutta
+from stentor.engine.steppers import DORMAND_PRINCE, MOST_SPECIES_TO_LEAP, SOLVED, Rosenbrock, RungeKutta
 from stentor.engine.timeline import series_in_lanes
 from stentor.engine.wiring import wire_network
 from stentor.errors import SolverError, TimeLimitError
@@ -37,6 +38,9 @@ class Simulator(Protocol):
     def readings(self, batch: Batch) -> Floats:
         """One concentration for each of the batch's samples. Raises `SolverError` where there is none."""
 
+    def acting_on(self, outputs: Sequence[str]) -> list[str]:
+        """The outputs, and the species that can change them."""
+
 
 def require_time_left(deadline: float) -> None:
     if time.monotonic() > deadline:
@@ -56,6 +60,9 @@ class Accurate:
     def species(self) -> Sequence[Species]:
         return self.network.species
 
+    def acting_on(self, outputs: Sequence[str]) -> list[str]:
+        return self.network.acting_on(outputs)
+
     def readings(self, batch: Batch) -> Floats:
         wiring, constants = wire_network(self.network, batch.ports, batch.held, np.float64)
         timeline = _timeline(batch, _LANES)
@@ -63,14 +70,16 @@ class Accurate:
         species = len(self.network.species)
         inflows = [step.rate for step in self.network.steps if not step.factors]
         absolute = 1e-3 * self.tolerance * smallest_level(self.species, batch, inflows)
-        explicit = RungeKutta(self.tolerance, absolute, 1e-140, False, 5.0, _TABLEAU)
+        leaps = batch.has_long_rests and species <= MOST_SPECIES_TO_LEAP
+        explicit = RungeKutta(self.tolerance, absolute, 1e-140, False, 5.0, _TABLEAU, leaps)
+        kicking = wired_kicking(wiring, constants, batch)
         implicit_steps = Allowance(max(5000.0, _IMPLICIT_WORK / (species + 10) ** 2), 100.0)
 
         def solve(groups: range) -> None:
-            space, stiff = empty_rows(rows_needed(wiring), np.float64), False
+            space, stiff = empty_rows(rows_needed(wiring) + (species**2 if leaps else 0), np.float64), False
             for group in groups:
                 require_time_left(self.deadline)
-                given = (wiring, constants, timeline, (group, group + 1))
+                given = (wiring, constants, kicking, timeline, (group, group + 1))
                 if not stiff and walk(explicit, *given, _EXPLICIT_STEPS, space, _ALL, readings)[0] != SOLVED:
                     space, stiff = empty_rows(rows_needed(wiring) + species**2, np.float64), True
                 if stiff:

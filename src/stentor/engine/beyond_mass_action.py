@@ -1,20 +1,23 @@
 """Any SBML model, through libroadrunner, behind the same interface as our own solver."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import libsbml
 import numpy as np
 import roadrunner
 
 from stentor.arrays import Floats
 from stentor.engine.accurate import require_time_left, smallest_level
+from stentor.engine.kicks import Kicking, kick, kicking_of
 from stentor.engine.timeline import series_in_lanes
+from stentor.engine.wiring import keys_of
 from stentor.errors import SolverError, unknown
-from stentor.network import Species
-from stentor.tasks.batch import ADD, SAMPLE, Batch
+from stentor.network import Species, upstream
+from stentor.tasks.batch import ADD, KICK, SAMPLE, Batch
 
 
 @contextmanager
@@ -27,6 +30,17 @@ def _translating_errors() -> Iterator[None]:
         ) from None
 
 
+def _names_in(*parts: Any) -> set[str]:
+    """All that the formulas of these SBML elements read."""
+    waiting, names = [part.getMath() for part in parts if part is not None and part.isSetMath()], set()
+    while waiting:
+        node = waiting.pop()
+        waiting += [node.getChild(number) for number in range(node.getNumChildren())]
+        if node.isName():
+            names.add(node.getName())
+    return names
+
+
 @dataclass(frozen=True)
 class RoadRunner:
     sbml: str
@@ -37,6 +51,10 @@ class RoadRunner:
     def _runners(self) -> dict[frozenset[str], Any]:
         roadrunner.Logger.setLevel(roadrunner.Logger.LOG_FATAL)
         return {}
+
+    @cached_property
+    def _document(self) -> Any:
+        return libsbml.readSBMLFromString(self.sbml)
 
     def _runner(self, held: frozenset[str]) -> Any:
         if held not in self._runners:
@@ -56,6 +74,40 @@ class RoadRunner:
             return tuple(
                 Species(name, max(0.0, runner[f"[{name}]"]), boundary=name in boundary) for name in names
             )
+
+    def acting_on(self, outputs: Sequence[str]) -> list[str]:
+        model, fixed = self._document.getModel(), {each.id for each in self.species if each.boundary}
+        links = []
+        for reaction in model.getListOfReactions():
+            members = {each.getSpecies() for each in (*reaction.getListOfReactants(), *reaction.getListOfProducts())}
+            links.append((_names_in(reaction.getKineticLaw()), members - fixed | {reaction.getId()}))
+        links += [(_names_in(rule), {rule.getVariable()}) for rule in model.getListOfRules()]
+        for event in model.getListOfEvents():
+            for change in event.getListOfEventAssignments():
+                links.append((_names_in(event.getTrigger(), change), {change.getVariable()}))
+        found = upstream(links, outputs)
+        return [each.id for each in self.species if each.id in found]
+
+    def _kicking(self, runner: Any, batch: Batch) -> tuple[list[str], Kicking]:
+        """The species that reactions or rate rules change, as selections, and how to kick them."""
+        model = runner.model
+        floating, driven = model.getFloatingSpeciesIds(), set(runner.getRateRuleIds())
+        names = [each.id for each in self.species if each.id in driven or each.id in floating]
+        volumes = {each.getId(): each.getCompartment() for each in self._document.getModel().getListOfSpecies()}
+        changes = np.zeros((len(names), model.getNumReactions()))
+        for row, name in enumerate(names):
+            for column in range(model.getNumReactions() if name not in driven else 0):
+                changes[row, column] = model.getStoichiometry(floating.index(name), column) / runner[volumes[name]]
+        changes = np.hstack((changes, np.diag([name in driven for name in names])))
+        kicking = kicking_of(changes, np.isin(names, batch.inputs), keys_of(names), batch)
+        return [f"[{name}]" for name in names], kicking
+
+    def _kick(self, runner: Any, batch: Batch, share: float, key: int) -> None:
+        selections, kicking = self._kicking(runner, batch)
+        levels = np.array([runner[each] for each in selections])
+        kick(levels, share, key, kicking)
+        for place in kicking.moved:
+            runner[selections[place]] = levels[place]
 
     def readings(self, batch: Batch) -> Floats:
         ids = [each.id for each in self.species]
@@ -85,7 +137,9 @@ class RoadRunner:
                         values = np.array([[runner[each] for each in selections]])
                     read = timeline.entries[begin:dose]
                     out[read[:, 4]], now = values[place[1:-1], read[:, 1]], until
-                    if dose < last:
+                    if dose < last and timeline.entries[dose, 0] == KICK:
+                        self._kick(runner, batch, timeline.amounts[dose], timeline.entries[dose, 4])
+                    elif dose < last:
                         action, port = timeline.entries[dose, :2]
                         runner[selections[port]] = timeline.amounts[dose] + values[-1, port] * (action == ADD)
         if not np.isfinite(out).all():

@@ -26,13 +26,14 @@ class System(NamedTuple):
     trial: Rows
     flux: Rows
     slopes: Rows
+    saved: Rows
     spare: Rows
 
 
 def rows_needed(wiring: Wiring) -> int:
     """Working rows up to `spare`."""
     species = len(wiring.starts) - 1
-    return 2 * (species + 2 + len(wiring.shifts)) + len(wiring.factors) // 4 + MOST_STAGES * species
+    return 2 * (species + 2 + len(wiring.shifts)) + len(wiring.factors) // 4 + (MOST_STAGES + 1) * species
 
 
 @inlined
@@ -58,6 +59,7 @@ def lay_out(wiring: Wiring, constants: Floats, workspace: Floats, used: Used) ->
         flux,
         slopes,
         from_row(slopes, MOST_STAGES * species),
+        from_row(slopes, (MOST_STAGES + 1) * species),
     )
 
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from stentor.arrays import Flags, Floats
 from stentor.engine.accurate import Accurate, Simulator
-from stentor.errors import SolverError, StentorError
+from stentor.errors import StentorError
 from stentor.network import Network
 from stentor.tasks.batch import Batch
-from stentor.tasks.task import Purpose, Task, Verdict
+from stentor.tasks.task import Purpose, Task
+from stentor.tasks.verdict import Verdict
 from stentor.workers import SERIAL, Workers
 
 REPORTING_PROTOCOLS = 500
@@ -22,6 +23,7 @@ class Score:
     """Skill is (blind − error) / (blind − ideal), unclipped, and None where the task has no such limits.
 
     `interval` is the skill's 95% interval over the draw of protocols; a fixed protocol has none.
+    `verdict` is that of the task's test, where it has one and the test was run.
     """
 
     error: float
@@ -32,6 +34,7 @@ class Score:
     protocols: int = 1
     parts: dict[str, "Score"] = field(default_factory=dict)
     skill_measured_against: str = ""
+    verdict: Verdict | None = None
 
     @property
     def in_full(self) -> str:
@@ -66,25 +69,47 @@ def reported_score(network: Network, task: Task, workers: Workers = SERIAL) -> S
     return score(Accurate(network, REPORTING_TOLERANCE, workers), task)
 
 
-def verify(simulator: Simulator, task: Task) -> Verdict:
-    if task.verify is None:
-        return Verdict(True, "")
-    try:
-        return task.verify(simulator.readings, [each.id for each in simulator.species])
-    except SolverError as error:
-        return Verdict(False, str(error))
-
-
 def score_readings(readings: Floats, task: Task, batch: Batch) -> Score:
+    draws = max(1, int(batch.protocol.max()) + 1)
     if task.objective:
-        error = float(np.square(task.objective(batch, readings[:, None])).sum())
-        return Score(error, protocols=max(1, int(batch.protocol.max()) + 1))
-    part = batch.part[batch.samples.series]
-    parts = {each.name: _pooled(readings, batch, part == number) for number, each in enumerate(task.parts)}
-    return replace(_pooled(readings, batch, part >= 0), parts=parts, skill_measured_against=task.yardstick)
+        return Score(float(np.square(task.objective(batch, readings[:, None])).sum()), protocols=draws)
+    observed, part = batch.observed(readings), batch.part[batch.samples.series]
+    parts, influences = [], []
+    for number, each in enumerate(task.parts):
+        found, influence = _pooled(observed, batch, part == number)
+        if each.objective:
+            found = score_readings(readings[part == number], each, batch.only(number)[0])
+        parts.append(found)
+        influences.append(influence)
+    whole = _pooled(observed, batch, part >= 0)[0]
+    if parts and not task.pools_parts:
+        whole = _mean_of(parts, influences, draws)
+    names = [each.name for each in task.parts]
+    distinct = [name if names.count(name) == 1 else f"{name} {number}" for number, name in enumerate(names, 1)]
+    return replace(whole, parts=dict(zip(distinct, parts, strict=True)), skill_measured_against=task.yardstick)
 
 
-def _pooled(readings: Floats, batch: Batch, chosen: Flags) -> Score:
+def _interval(skill: float, influence: Floats) -> tuple[float, float] | None:
+    if len(influence) < 2:
+        return None
+    margin = 1.96 * float(influence.std(ddof=1)) * len(influence) ** 0.5
+    return skill - margin, skill + margin
+
+
+def _mean_of(parts: list[Score], influences: list[Floats], draws: int) -> Score:
+    """Each part counts against its own baseline, so that one with large numbers cannot drown another."""
+
+    def mean(name: str) -> float | None:
+        values = [getattr(each, name) for each in parts]
+        return None if None in values else float(np.mean(values))
+
+    skill, drawn = mean("skill"), [each for each in influences if len(each)]
+    interval = _interval(skill, np.sum(drawn, axis=0) / len(parts)) if skill is not None and drawn else None
+    return Score(float(np.mean([each.error for each in parts])), skill, interval, mean("blind"), mean("ideal"), draws)
+
+
+def _pooled(readings: Floats, batch: Batch, chosen: Flags) -> tuple[Score, Floats]:
+    """Also gives each protocol's influence on the skill."""
     samples = batch.samples
     weight = samples.weight[chosen] / samples.weight[chosen].sum()
     protocol = batch.protocol[samples.series[chosen]] + 1
@@ -95,12 +120,8 @@ def _pooled(readings: Floats, batch: Batch, chosen: Flags) -> Score:
     error, blind, ideal = float(errors.sum()), float(blinds.sum()), float(ideals.sum())
     draws = len(errors) - 1
     if blind - ideal <= 1e-20 * float(weight @ samples.target[chosen] ** 2):
-        return Score(error, None, None, blind, ideal, max(1, draws))
+        return Score(error, None, None, blind, ideal, max(1, draws)), np.empty(0)
     skill = (blind - error) / (blind - ideal)
-    interval = None
-    if draws > 1:
-        # The delta method for a ratio, with protocols as the independent units.
-        influence = ((blinds - errors) - skill * (blinds - ideals))[1:] / (blind - ideal)
-        margin = 1.96 * float(influence.std(ddof=1)) * draws**0.5
-        interval = (skill - margin, skill + margin)
-    return Score(error, skill, interval, blind, ideal, max(1, draws))
+    # The delta method for a ratio, with protocols as the independent units.
+    influence = ((blinds - errors) - skill * (blinds - ideals))[1:] / (blind - ideal)
+    return Score(error, skill, _interval(skill, influence), blind, ideal, max(1, draws)), influence

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 from numba.extending import overload
 
 from stentor.engine.kinetics import System, fill_fluxes, fill_jacobian, slope
@@ -22,10 +23,14 @@ from stentor.engine.lanes import (
     zero_below,
 )
 
-SOLVED, BELOW_ZERO, OUT_OF_STEPS, DIVERGED = range(4)
+SOLVED, BELOW_ZERO, OUT_OF_STEPS, DIVERGED, PAUSED = range(5)
 
-NEXT_STEP, STEP_AFTER_DOSE, JUST_DOSED, STEPS_LEFT, LAST_ERROR = range(5)
-"""What an adaptive stepper remembers from one stop to the next."""
+MEMORY = 7
+NEXT_STEP, STEP_AFTER_DOSE, JUST_DOSED, STEPS_LEFT, LAST_ERROR, DONE, TURN = range(MEMORY)
+"""What an adaptive stepper remembers from one stop to the next, then how far it is and the steps left in its turn."""
+
+MOST_SPECIES_TO_LEAP = 40
+"""Implicit steps are dense, so beyond this they cost more than they save."""
 
 
 class Euler(NamedTuple):
@@ -40,7 +45,8 @@ class RungeKutta(NamedTuple):
 
     Row s of `tableau` leads to stage s + 1, and the last row weighs the error. Values under `negligible`
     become zero, since subnormal numbers stall some processors. If `clamped`, so do negative ones, which
-    at a loose tolerance would otherwise run away.
+    at a loose tolerance would otherwise run away. If it `leaps`, it crosses long quiet spells by implicit steps,
+    for which the workspace needs species² spare rows.
     """
 
     relative: float
@@ -49,6 +55,7 @@ class RungeKutta(NamedTuple):
     clamped: bool
     order: float
     tableau: Any
+    leaps: bool
 
 
 class Rosenbrock(NamedTuple):
@@ -209,10 +216,12 @@ _attempt = _by_method({RungeKutta: _attempt_explicit, Rosenbrock: _attempt_impli
 """Leaves the proposed state in `trial`, and gives the worst lane's squared error over its tolerance."""
 
 
-def _advance_adaptively(method: RungeKutta, system: System, span: float, memory: Pointer) -> int:
+@inlined
+def _take_turn(method: RungeKutta, system: System, span: float, memory: Pointer) -> int:
+    """Steps on from `DONE`, to the span's end or the turn's."""
     if memory[JUST_DOSED]:
         memory[NEXT_STEP] = min(memory[NEXT_STEP], memory[STEP_AFTER_DOSE])
-    done = 0.0
+    done = memory[DONE]
     while True:
         arrives = 1.05 * memory[NEXT_STEP] >= span - done
         h = span - done if arrives else memory[NEXT_STEP]
@@ -241,9 +250,48 @@ def _advance_adaptively(method: RungeKutta, system: System, span: float, memory:
         done += h
         if arrives:
             return SOLVED
+        memory[TURN] -= 1
+        if memory[TURN] <= 0:
+            memory[DONE] = done
+            return PAUSED
+
+
+@njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def _take_implicit_turn(method: Any, system: System, span: float, memory: Pointer) -> int:
+    """Not inlined, so that it is compiled once for all the explicit methods."""
+    return int(_take_turn(method, system, span, memory))
+
+
+def _advance_implicitly(method: Rosenbrock, system: System, span: float, memory: Pointer) -> int:
+    memory[DONE], memory[TURN] = 0.0, math.inf
+    return int(_take_implicit_turn(method, system, span, memory))
+
+
+def _advance_explicitly(method: RungeKutta, system: System, span: float, memory: Pointer) -> int:
+    """At rest, stability alone keeps explicit steps short, so implicit ones take turns wherever many are left."""
+    memory[DONE], turn = 0.0, 16.0 if method.leaps else math.inf
+    while True:
+        memory[TURN] = turn
+        status = _take_turn(method, system, span, memory)
+        if status != PAUSED:
+            return int(status)
+        explicit_step, after_dose = memory[NEXT_STEP], memory[STEP_AFTER_DOSE]
+        if span - memory[DONE] < 100 * explicit_step:
+            continue
+        implicit = Rosenbrock(method.relative, method.absolute, method.negligible, method.clamped, 4.0)
+        memory[NEXT_STEP], began = 4 * explicit_step, 0.0
+        status = PAUSED
+        while status == PAUSED and (not began or memory[DONE] - began > 40 * explicit_step):
+            memory[TURN], began = 8.0, memory[DONE]
+            status = _take_implicit_turn(implicit, system, span, memory)
+        # The explicit method must work out its first slopes anew, as it does after a dose.
+        memory[NEXT_STEP], memory[STEP_AFTER_DOSE], memory[JUST_DOSED] = explicit_step, after_dose, 1.0
+        if status != PAUSED:
+            return int(status)
+        turn *= 4  # They did not pay, as in an oscillation.
 
 
 advance = _by_method(
-    {Euler: _advance_by_euler, RungeKutta: _advance_adaptively, Rosenbrock: _advance_adaptively}
+    {Euler: _advance_by_euler, RungeKutta: _advance_explicitly, Rosenbrock: _advance_implicitly}
 )
 """Moves the state on by a span of time, and gives `SOLVED` or the reason why not."""

@@ -187,7 +187,12 @@ class Stochastic:
     def species(self) -> Sequence[Species]:
         return self.network.species
 
+    def acting_on(self, outputs: Sequence[str]) -> list[str]:
+        return self.network.acting_on(outputs)
+
     def counts(self, batch: Batch) -> Floats:
+        if len(batch.kicks.time):
+            raise StentorError("stochastic runs take no kicks, since their noise is one; leave them out")
         tables = _tables(self.network, self.volume, batch.ports, batch.held)
         if (
             max(tables.initial.max(), batch.doses.amount.max(initial=0) * tables.per_concentration.max())

@@ -3,15 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from stentor.arrays import Floats, Ints
-from stentor.tasks.batch import SAMPLE, Batch
+from stentor.tasks.batch import KICK, RESTORE, SAMPLE, SAVE, Batch
 
 
 class Timeline(NamedTuple):
     """Group g runs the entries `bounds[g]:bounds[g + 1]`.
 
-    An entry is an action, a port, its first lane, its number of lanes, and where a reading goes.
+    An entry is an action, a port, its first lane, its number of lanes, and where a reading goes or a kick's key.
     """
 
     bounds: Ints
@@ -20,39 +21,66 @@ class Timeline(NamedTuple):
     amounts: Floats
 
 
+class _Events(NamedTuple):
+    series: Ints
+    action: Ints
+    port: Ints
+    slot: Ints
+    time: Floats
+    amount: Floats
+
+
+def _joined(*kinds: tuple[ArrayLike, ...]) -> _Events:
+    columns = zip(*(np.broadcast_arrays(*kind) for kind in kinds), strict=True)
+    return _Events(*map(np.concatenate, columns))
+
+
+def _events(batch: Batch, per_sample: int) -> _Events:
+    doses, kicks, samples = batch.doses, batch.kicks, batch.samples
+    slots = per_sample * np.arange(len(samples.time))
+    return _joined(
+        (doses.series, doses.action, doses.port, 0, doses.time, doses.amount),
+        (kicks.series, KICK, 0, kicks.key, kicks.time, kicks.share),
+        (samples.series, SAMPLE, samples.port, slots, samples.time, 0.0),
+    )
+
+
 def series_in_lanes(batch: Batch, width: int) -> Timeline:
     """Each lane runs another series of one network. There is one reading for each sample."""
-    series = np.concatenate((batch.doses.series, batch.samples.series))
-    lanes = np.ones_like(series)
+    events, count = _events(batch, 1), len(batch.series)
     # Spare lanes copy the last series' doses, so that they cannot fail where no real series does.
-    lanes[: len(batch.doses.series)][batch.doses.series == len(batch.series) - 1] += (
-        -len(batch.series) % width
-    )
-    return _sorted(batch, series // width, -(-len(batch.series) // width), series % width, lanes, 1)
+    copied = (events.series == count - 1) & (events.action != SAMPLE)
+    lanes = np.where(copied, 1 + -count % width, 1)
+    return _sorted(events, events.series // width, -(-count // width), events.series % width, lanes)
 
 
 def variants_in_lanes(batch: Batch, width: int) -> Timeline:
     """Each lane runs the same series with other constants. There is a row of readings for each sample."""
-    series = np.concatenate((batch.doses.series, batch.samples.series))
-    return _sorted(
-        batch, series, len(batch.series), np.zeros_like(series), np.full_like(series, width), width
+    events = _with_shared_pasts(_events(batch, width), batch)
+    series = events.series
+    return _sorted(events, series, len(batch.series), np.zeros_like(series), np.full_like(series, width))
+
+
+def _with_shared_pasts(events: _Events, batch: Batch) -> _Events:
+    """A twin takes up the state of the series before it at the probe, which saves living its life again."""
+    probed = batch.responses.series
+    forks = np.array([each.wait + each.probe.time for each in batch.written if each.probe], float)
+    begins = np.zeros(len(batch.series))
+    begins[probed + 1] = forks
+    kept = events.time >= begins[events.series]
+    return _joined(
+        tuple(column[kept] for column in events),
+        (probed, SAVE, 0, 0, forks, 0.0),
+        (probed + 1, RESTORE, 0, 0, forks, 0.0),
     )
 
 
-def _sorted(batch: Batch, group: Ints, groups: int, lane: Ints, lanes: Ints, per_sample: int) -> Timeline:
-    doses, samples = batch.doses, batch.samples
-    count = len(samples.time)
-    times = np.concatenate((doses.time, samples.time))
-    action = np.concatenate((doses.action, np.full(count, SAMPLE)))
-    slot = np.concatenate((np.zeros(len(doses.time), int), per_sample * np.arange(count)))
-    entries = np.stack((action, np.concatenate((doses.port, samples.port)), lane, lanes, slot), 1).astype(
-        np.uint32
-    )
+def _sorted(events: _Events, group: Ints, groups: int, lane: Ints, lanes: Ints) -> Timeline:
+    entries = np.stack((events.action, events.port, lane, lanes, events.slot), 1).astype(np.uint32)
+    times, reads = events.time, events.action == SAMPLE
     last_reading = np.full(groups, -1.0)
-    np.maximum.at(last_reading, group[len(doses.time) :], samples.time)
-    order = np.lexsort((action, times, group))
+    np.maximum.at(last_reading, group[reads], times[reads])
+    order = np.lexsort((events.action, times, group))
     order = order[times[order] <= last_reading[group[order]]]
-    amounts = np.concatenate((doses.amount, np.zeros(count)))
-    return Timeline(
-        np.searchsorted(group[order], np.arange(groups + 1)), times[order], entries[order], amounts[order]
-    )
+    bounds = np.searchsorted(group[order], np.arange(groups + 1))
+    return Timeline(bounds, times[order], entries[order], events.amount[order])

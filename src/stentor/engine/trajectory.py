@@ -9,7 +9,7 @@ from stentor.arrays import Floats
 from stentor.engine.accurate import Simulator
 from stentor.errors import StentorError
 from stentor.tasks.batch import MOST_SAMPLES, Batch, flatten
-from stentor.tasks.series import Series, Targets
+from stentor.tasks.series import Series, Targets, probed_plainly
 
 
 def require_few_enough(readings: int) -> None:
@@ -18,20 +18,21 @@ def require_few_enough(readings: int) -> None:
 
 
 def trajectories(
-    read: Callable[[Batch], Floats], ids: Sequence[str], series: Sequence[Series], times: Floats
+    read: Callable[[Batch], Floats], ids: Sequence[str], series: Sequence[Series], times: Floats, inputs: Sequence[str] | None = None
 ) -> Floats:
     """Series × species × times."""
     everything = dict.fromkeys(ids, Targets(times))
-    batch = flatten([replace(each, targets=everything) for each in series])
+    batch = flatten([replace(probed_plainly(each), targets=everything) for each in series], inputs=inputs)
     return read(batch).reshape(len(series), len(ids), len(times))
 
 
-def time_course(simulator: Simulator, series: Series, points: int = 600) -> tuple[Floats, dict[str, Floats]]:
+def time_course(simulator: Simulator, series: Series, points: int = 600, inputs: Sequence[str] | None = None) -> tuple[Floats, dict[str, Floats]]:
     """One series on a grid that also shows the jump at each dose."""
-    given = (*series.boluses.values(), *series.levels.values())
+    series = probed_plainly(series)
+    given = (*series.boluses.values(), *series.levels.values(), *([series.kicks] if series.kicks else []))
     dosed = np.concatenate([np.ravel(doses.times) for doses in given] + [[]])
     times = np.unique(
         np.concatenate((np.linspace(0, series.duration, points + 1), dosed, dosed + 1e-6 * series.duration))
     )
     ids = [each.id for each in simulator.species]
-    return times, dict(zip(ids, trajectories(simulator.readings, ids, [series], times)[0], strict=True))
+    return times, dict(zip(ids, trajectories(simulator.readings, ids, [series], times, inputs)[0], strict=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Wiring(NamedTuple):
     `starts[i]` to the next `END`.
 
     The constants that go with it are one vector: forward rates, reverse rates, decays, inflows, and
-    initial concentrations.
+    initial concentrations. `keys` stand for the species' ids, so that a kick is the same in any order of rows.
     """
 
     ports: Ints
@@ -39,10 +40,16 @@ class Wiring(NamedTuple):
     starts: Ints
     sources: Ints
     coefficients: Floats
+    keys: Ints
 
 
-def wire(species: int, fluxes: Sequence[Flux], ports: Sequence[int | None], dtype: type) -> Wiring:
+def keys_of(ids: Sequence[str]) -> Ints:
+    return np.array([crc32(name.encode()) for name in ids], np.uint32)
+
+
+def wire(ids: Sequence[str], fluxes: Sequence[Flux], ports: Sequence[int | None], dtype: type) -> Wiring:
     """A port that is None is a species left out of the tables; its doses go to the scrap row."""
+    species = len(ids)
     ones, scrap = species, species + 1
     products: list[int] = []
     shifts: list[float] = []
@@ -75,6 +82,7 @@ def wire(species: int, fluxes: Sequence[Flux], ports: Sequence[int | None], dtyp
         np.array(starts, np.uint32),
         np.array([number for terms in gathered for number, _ in terms], np.uint32),
         np.array([change for terms in gathered for _, change in terms], dtype),
+        keys_of(ids),
     )
 
 
@@ -96,7 +104,7 @@ def wire_network(
         )
         for reaction in network.conversions
     ]
-    wiring = wire(len(network.species), fluxes, [network.index(port) for port in ports], dtype)
+    wiring = wire(network.ids, fluxes, [network.index(port) for port in ports], dtype)
     return wiring, network_constants(network, held).astype(dtype)
 
 

@@ -1,9 +1,13 @@
 """Driving a search: budgets, progress and checkpoints around its step function."""
 
+import hashlib
 import threading
 import time
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from stentor.errors import StentorError
 from stentor.network import Network
@@ -15,6 +19,8 @@ from stentor.tasks.task import Task
 from stentor.workers import SERIAL, Workers
 
 CHECKPOINT_SECONDS = 2.0
+MOST_EVALUATIONS_TO_PASS = 3_000_000
+"""How long a run with no budget waits for a network that passes the task's test."""
 
 
 class Milestone(NamedTuple):
@@ -36,13 +42,29 @@ class Evolution:
     seconds: float = 0.0
     history: list[Milestone] = field(default_factory=list)
     stopped_by: str = ""
+    is_outdated: bool = False
+    """Whether the state was measured under another definition of the task."""
+
+    @cached_property
+    def _definition(self) -> str:
+        example = self.task.example
+        # Rounded, since processors differ in the last digit of a logarithm.
+        numbers = [np.asarray(column, np.float32) for column in (*example.doses, *example.kicks, *example.samples)]
+        names = [check.name for _, check in self.task.test.checks]
+        return hashlib.sha256(np.concatenate(numbers).tobytes() + repr(names).encode()).hexdigest()
 
     def to_data(self) -> dict[str, Any]:
-        return {"state": self.state.to_data(), "seconds": self.seconds, "history": self.history}
+        return {
+            "state": self.state.to_data(),
+            "seconds": self.seconds,
+            "history": self.history,
+            "definition": self._definition,
+        }
 
     def restore(self, data: dict[str, Any]) -> None:
         self.state = SearchState.from_data(data["state"], self.search.rules)
         self.seconds, self.history = data["seconds"], [Milestone(*row) for row in data["history"]]
+        self.is_outdated = data["definition"] != self._definition
 
     def network_of(self, member: Member) -> Network:
         return replace(member.genome.network(), name=self.task.name, units=self.task.units)
@@ -65,6 +87,11 @@ class Evolution:
     ) -> "Evolution":
         progress("preparing the engine (compiled once, then cached)", None)
         self.search.warm_up()
+        if self.is_outdated:
+            progress("measuring the stored networks on the task as it is now", None)
+            self.search.judge_again(self.state, workers)
+            self.is_outdated = False
+            self._record(progress)
         began = saved = time.monotonic()
         began -= self.seconds
         deadline = began + (self.plan.seconds or float("inf"))
@@ -82,7 +109,9 @@ class Evolution:
         return self
 
     def _reason_to_stop(self) -> str:
-        plan, skill = self.plan, self.history[-1].skill if self.history else None
+        plan, winner = self.plan, self.search.winner(self.state)
+        passed = winner is not None and winner.passed
+        skill = self.search.estimated_skill(winner) if winner and passed else None
         # The estimate comes from the protocols that chose the winner, so it must clear the target with room.
         if plan.target_skill and skill is not None and 1 - skill <= 0.85 * (1 - plan.target_skill):
             return "target skill"
@@ -96,7 +125,11 @@ class Evolution:
             )
         if plan.seconds:
             return "seconds" if self.seconds >= plan.seconds else ""
-        return "no more progress" if self.search.has_settled(self.state) else ""
+        if not self.search.has_settled(self.state):
+            return ""
+        if passed or not self.task.test:
+            return "no more progress"
+        return "the limit of effort" if self.state.evaluations >= MOST_EVALUATIONS_TO_PASS else ""
 
     def _record(self, progress: Progress) -> None:
         state, plan, winner = self.state, self.plan, self.search.winner(self.state)
@@ -109,6 +142,8 @@ class Evolution:
                 )
             standing = f"loss {winner.loss:.4g}" if skill is None else f"skill about {skill:.3f}"
             text += f"  {standing}  {winner.genome.size} reactions"
+            if self.task.test:
+                text += "  passes its test" if winner.passed else "  no pass yet"
         done = (
             state.evaluations / plan.evaluations
             if plan.evaluations

@@ -19,7 +19,7 @@ from stentor.files import PathLike, naming, read_text, write_atomically
 from stentor.formats.native import read_stamped, stamp
 from stentor.version import __version__
 
-_VERSION = 1
+_VERSIONS = {"plan": 1, "checkpoint": 2, "result": 1}
 _PLAN, _CHECKPOINT, _PREVIOUS = "plan.json", "checkpoint.json", "checkpoint.previous.json"
 _LEFTOVERS = (".lock", f".{_PLAN}.partial")
 _log = logging.getLogger("stentor")
@@ -44,24 +44,31 @@ def _digest(data: object) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()
 
 
+def _from_version_1(checkpoint: dict[str, Any]) -> dict[str, Any]:
+    """Its members faced no test, and it does not say how its task was defined, so all are measured again."""
+    for member in (*checkpoint["state"]["population"], *checkpoint["state"]["front"]):
+        member.update(shortfall=0.0, lessons=[], passed=False)
+    return checkpoint | {"definition": None}
+
+
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
 
     def write_json(self, name: str, kind: str, data: dict[str, Any]) -> None:
-        content = stamp(kind, _VERSION) | {"version": __version__} | data
+        content = stamp(kind, _VERSIONS[kind]) | {"version": __version__} | data
         write_atomically(
             self.path / name, json.dumps(content, indent=None if kind == "checkpoint" else 1) + "\n"
         )
 
-    def read_json(self, name: str, kind: str) -> dict[str, Any]:
+    def read_json(self, name: str, kind: str) -> tuple[dict[str, Any], int]:
         text = read_text(self.path / name)
         with naming(self.path / name):
-            return read_stamped(text, kind, _VERSION)
+            return read_stamped(text, kind, _VERSIONS[kind])
 
     @property
     def plan(self) -> dict[str, Any]:
-        return self.read_json(_PLAN, "plan")
+        return self.read_json(_PLAN, "plan")[0]
 
     def replan(self, plan: dict[str, Any]) -> None:
         self.write_json(_PLAN, "plan", plan)
@@ -81,11 +88,11 @@ class RunFolder:
             if not (self.path / name).exists():
                 continue
             try:
-                stored = self.read_json(name, "checkpoint")
+                stored, version = self.read_json(name, "checkpoint")
             except StentorError:
-                stored = {}
+                stored, version = {}, 0
             if stored.get("sha256") == _digest(stored.get("data")):
-                return dict(stored["data"])
+                return _from_version_1(stored["data"]) if version == 1 else dict(stored["data"])
             (self.path / name).replace(self.path / f"{name}.damaged")
             going_back = (
                 "one checkpoint"

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stentor.engine.accurate import Accurate
+from stentor.engine.exam import verdict_of
 from stentor.engine.fast import FixedStep
 from stentor.engine.scoring import (
     REPORTING_TOLERANCE,
@@ -18,7 +19,6 @@ from stentor.engine.scoring import (
     reporting_batch,
     score,
     score_readings,
-    verify,
 )
 from stentor.engine.wiring import wire_network
 from stentor.formats import save
@@ -27,7 +27,7 @@ from stentor.runs.evolution import Evolution, Milestone
 from stentor.runs.folder import RunFolder
 from stentor.runs.tables import write_csv
 from stentor.search.prune import Pruned, Pruning, prune_greedily
-from stentor.tasks.task import Verdict
+from stentor.tasks.verdict import Verdict
 from stentor.workers import threads
 
 _FRONT_PROTOCOLS = 200
@@ -67,7 +67,7 @@ class Result:
     @cached_property
     def verdict(self) -> Verdict | None:
         """The task's own test of the winner, where it has one."""
-        return verify(Accurate(self.best), self.run.task) if self.run.task.verify else None
+        return verdict_of(Accurate(self.best, 1e-6), self.run.task)
 
     @cached_property
     def euler_score(self) -> Score | None:

@@ -13,11 +13,13 @@ from stentor.chemistry.genome import Genome
 from stentor.chemistry.moves import founder
 from stentor.chemistry.rules import Rules
 from stentor.engine.fast import LANES
+from stentor.search.attack import Attacker, Lesson, remembered
 from stentor.search.breeding import Breeder
 from stentor.search.measure import Loss, rate_errors
-from stentor.search.refine import Budget
+from stentor.search.refine import Budget, Refinement
 from stentor.search.state import Limits, Member, SearchState
 from stentor.tasks.task import Purpose, Task
+from stentor.workers import Workers
 
 _JOBS = 24
 _LINEAGES = 48
@@ -26,6 +28,10 @@ _COST_OF_A_REACTION = 0.005
 _COST_OF_A_FAILURE = 0.03
 _TYPICAL_RANK = 3.0
 _COST_OF_FAILING_THE_TEST = 0.15
+_WORTH_ATTACKING = 0.35
+"""The loss above which a network is taken to fail."""
+_WORTH_CONFIRMING = 0.02
+"""The gain in merit over a winner that has passed."""
 _FRONT_SHARE = 0.06
 _MOVES = {
     "polish": 0.03,
@@ -46,6 +52,7 @@ class _Grade(NamedTuple):
     turns: int
 
 
+_FEW_STOPS = (600, 1500, 6000)
 _GRADES = (
     _Grade(2, 3.0, 0.1, 64),
     _Grade(12, 3.0, 0.05, 32),
@@ -58,7 +65,7 @@ class _Job(NamedTuple):
 
     number: int
     move: str
-    parent: Genome | None
+    parent: Member | None
     lineage: int | None
 
 
@@ -69,16 +76,29 @@ class _Outcome(NamedTuple):
     unsolvable: int
     child: Member | None = None
     checked: bool | None = None
-    solves: bool = False
+
+
+def _tested_loss(member: Member) -> float:
+    return member.loss + _COST_OF_FAILING_THE_TEST * member.shortfall
 
 
 def _merit(member: Member, cost_of_a_reaction: float = _COST_OF_A_REACTION) -> float:
     """Lower is better. Gains count by their ratio, until the loss is too small to matter."""
-    return math.log(member.loss + 0.003) + cost_of_a_reaction * member.genome.size
+    return math.log(_tested_loss(member) + 0.003) + cost_of_a_reaction * member.genome.size
 
 
 def _joins(front: list[Member], child: Member) -> bool:
-    return all(child.loss < each.loss for each in front if each.genome.size <= child.genome.size)
+    """Whether the child beats all that are no larger. Having passed beats not having passed."""
+    return all(
+        _tested_loss(child) < _tested_loss(each) or child.passed > each.passed
+        for each in front
+        if each.genome.size <= child.genome.size
+    )
+
+
+def _join(state: SearchState, child: Member) -> None:
+    kept = [each for each in state.front if _joins([child], each)]
+    state.front = sorted([*kept, child], key=lambda each: each.genome.size)
 
 
 @dataclass
@@ -101,7 +121,8 @@ class Lineages:
         self._choosing = Loss(self.task, self.task.thin(batch, 1.8), 5e-3, errors=errors)
         self._checking = Loss(self.task, self.task.batch(8, Purpose.CHOOSING, self.seed), 3e-3)
         self._training = cache(self._training_loss)
-        self.smallest_round = self._choosing.draws + 3
+        self._attacker = Attacker(self.task, self.seed)
+        self.smallest_round = self._choosing.draws + 3 + 2 * self._attacker.cost
 
     def _training_loss(self, level: int, turn: int) -> Loss:
         grade, key = _GRADES[level], len(_GRADES) * turn + level
@@ -132,24 +153,16 @@ class Lineages:
             state.demoted += outcome.checked is False
             child = None if outcome.checked is False else outcome.child
             self._succeed(population, job, child)
-            if (
-                child
-                and outcome.checked
-                and not state.solved
-                and (outcome.solves or _joins(state.front, child))
-            ):
-                kept = [each for each in state.front if _joins([child], each) and not outcome.solves]
-                state.front, state.solved = (
-                    sorted([*kept, child], key=lambda each: each.genome.size),
-                    outcome.solves,
-                )
-                state.note_progress(child.loss, 0.001)
+            if child and outcome.checked and not state.solved and _joins(state.front, child):
+                _join(state, child)
+                state.note_progress(_tested_loss(child), 0.001)
+                state.solved = child.passed and child.loss < (self.task.solved_below or 0.0)
         state.round += 1
 
     def _jobs(self, state: SearchState, count: int) -> list[_Job]:
         rng, population = Random(f"{self.seed} {state.round}"), state.population
         if self.start and not population:
-            return [_Job(0, "polish", self.start, None)]
+            return [_Job(0, "polish", Member(self.start, math.inf), None)]
         founding = not self.start and ((state.round < _FOUNDING_ROUNDS and count == _JOBS) or not population)
         moves = {name: share for name, share in self.moves.items() if name != "found" or not self.start}
         drawn = ["found"] * count if founding else rng.choices(list(moves), list(moves.values()), k=count)
@@ -158,10 +171,10 @@ class Lineages:
             if move == "found":
                 jobs.append(_Job(number, move, None, None))
             elif state.front and rng.random() < _FRONT_SHARE * (3 if move == "shrink" else 1):
-                jobs.append(_Job(number, move, rng.choice(state.front).genome, None))
+                jobs.append(_Job(number, move, rng.choice(state.front), None))
             else:
                 rank = min(int(rng.expovariate(1 / _TYPICAL_RANK)), len(population) - 1)
-                jobs.append(_Job(number, move, population[rank].genome, rank))
+                jobs.append(_Job(number, move, population[rank], rank))
         return jobs
 
     def _work(
@@ -171,28 +184,91 @@ class Lineages:
             return _Outcome(0, 0)
         rng = Random(f"{self.seed} {state.round} {job.number}")
         budget = Budget(allowance - self.smallest_round, should_stop)
-        varies = self.task.is_random or self.robust
-        losses = (
-            self._training(level, rng.randrange(grade.turns) if varies else 0)
-            for level, grade in enumerate(_GRADES)
-        )
-        breeder = Breeder(self.rules, *losses, budget, rng)  # type: ignore[call-arg,arg-type]
+        lessons = job.parent.lessons if job.parent else ()
+        breeder = self._breeder(lessons, budget, rng)
         bar = state.population[12].loss if len(state.population) > 12 else math.inf
-        genome = getattr(breeder, job.move)(job.parent or bar)
+        genome = getattr(breeder, job.move)(job.parent.genome if job.parent else bar)
         if genome is None:
             return _Outcome(max(1, budget.spent), budget.unsolvable)
-        child, spent = Member(genome, self._choosing(genome)), budget.spent + self._choosing.draws
+        child = self._judged(genome, lessons, job, state, budget)
         if child.loss == math.inf:
-            return _Outcome(spent, budget.unsolvable + 1)
-        may_solve = child.loss < (self.task.solved_below or 0.0)
-        if not (may_solve or _joins(state.front, child)):
-            return _Outcome(spent, budget.unsolvable, child)
-        agrees = self._checking.accurately(genome) <= 1.1 * self._checking(genome) + 0.003
-        solves = may_solve and agrees and self._checking.verifies(genome)
-        if may_solve and not solves:
-            # Its loss flatters it, and would keep its lineage ahead of others that might pass.
-            child = child._replace(loss=child.loss + _COST_OF_FAILING_THE_TEST)
-        return _Outcome(spent + 2 + may_solve, budget.unsolvable, child, agrees, solves)
+            return _Outcome(budget.spent, budget.unsolvable + 1)
+        if child.lessons[:1] != lessons[:1]:
+            fit = Refinement(genome, self._breeder(child.lessons, budget, rng).fair, budget).run(6, 0.02)
+            if fit.best is not genome:
+                child = min(child, self._judged(fit.best, child.lessons, job, state, budget), key=_merit)
+        if not (self._may_win(child, state) or _joins(state.front, child)):
+            return _Outcome(budget.spent, budget.unsolvable, child)
+        budget.spent += 2
+        if not self._agrees(child.genome):
+            return _Outcome(budget.spent, budget.unsolvable, child, False)
+        if self._may_win(child, state):
+            budget.spent += self._attacker.cost
+            child = self._confirmed(child, state.round + job.number)
+        return _Outcome(budget.spent, budget.unsolvable, child, True)
+
+    def _breeder(self, lessons: tuple[Lesson, ...], budget: Budget, rng: Random) -> Breeder:
+        """Lessons may double the work on a grade of batch, or make it as much as on the next grade."""
+        varies, losses = self.task.is_random or self.robust, []
+        for level, grade in enumerate(_GRADES):
+            turn = rng.randrange(grade.turns) if varies else 0
+            loss = self._training(level, turn)
+            stops = len(loss.batch.samples.time) + len(loss.batch.doses.time)
+            losses.append(self._attacker.taught(loss, lessons, turn, max(_FEW_STOPS[level], 2 * stops)))
+        return Breeder(self.rules, *losses, budget, rng)  # type: ignore[call-arg,arg-type]
+
+    def _judged(
+        self, genome: Genome, lessons: tuple[Lesson, ...], job: _Job, state: SearchState, budget: Budget
+    ) -> Member:
+        """Only a child that would matter if it passed is attacked. Any other is taken to fail."""
+        budget.spent += self._choosing.draws
+        child = Member(genome, self._choosing(genome), lessons=lessons, passed=not self.task.test)
+        if child.passed:
+            return child
+        leads = _joins(state.front, child)
+        matters = leads or job.lineage is None or (job.parent and _merit(child) < _merit(job.parent))
+        is_good = child.loss < _WORTH_ATTACKING or (leads and not self._choosing.estimates_skill)
+        if not (matters and is_good and child.loss < math.inf):
+            return child._replace(shortfall=1.0)
+        budget.spent += self._attacker.cost
+        return self._attacked(child)
+
+    def _attacked(self, member: Member) -> Member:
+        damage = self._attacker.attack(member.genome)
+        return member._replace(shortfall=damage.shortfall, lessons=remembered(damage.lessons, member.lessons))
+
+    def _agrees(self, genome: Genome) -> bool:
+        return self._checking.accurately(genome) <= 1.1 * self._checking(genome) + 0.003
+
+    def _may_win(self, child: Member, state: SearchState) -> bool:
+        if child.passed or child.shortfall:
+            return False
+        winner = self.winner(state)
+        solves = child.loss < (self.task.solved_below or 0.0)
+        return solves or not (winner and winner.passed) or self._rank(child) < self._rank(winner) - _WORTH_CONFIRMING
+
+    def _confirmed(self, member: Member, turn: int) -> Member:
+        damage = self._attacker.confirm(member.genome, turn)
+        lessons = remembered(damage.lessons, member.lessons)
+        return member._replace(shortfall=damage.shortfall, lessons=lessons, passed=not damage.shortfall)
+
+    def judge_again(self, state: SearchState, workers: Workers) -> None:
+        def judged(old: Member) -> Member:
+            member = Member(old.genome, self._choosing(old.genome), old.failures, passed=not self.task.test)
+            if member.passed or member.loss >= _WORTH_ATTACKING:
+                return member._replace(shortfall=float(not member.passed))
+            return self._attacked(member)
+
+        def confirmed(member: Member) -> Member:
+            return member if member.passed or member.shortfall else self._confirmed(member, 0)
+
+        state.population = workers.map(judged, state.population)
+        members, state.front = workers.map(confirmed, workers.map(judged, state.front)), []
+        for member in members:
+            if _joins(state.front, member):
+                _join(state, member)
+        state.solved = any(each.passed and each.loss < (self.task.solved_below or 0.0) for each in state.front)
+        state.progress_mark = min(map(_tested_loss, state.front), default=math.inf)
 
     def _succeed(self, population: list[Member], job: _Job, child: Member | None) -> None:
         if job.lineage is None:
@@ -206,15 +282,20 @@ class Lineages:
             # A large gain wipes the slate, and a small one hardly counts.
             population[job.lineage] = child._replace(failures=int(parent.failures * math.exp(-10 * gain)))
         else:
-            population[job.lineage] = parent._replace(failures=parent.failures + 1)
+            # What broke a child would probably break its siblings.
+            lessons = remembered(child.lessons if child else (), parent.lessons)
+            population[job.lineage] = parent._replace(failures=parent.failures + 1, lessons=lessons)
 
-    def winner(self, state: SearchState) -> Member | None:
+    def _rank(self, member: Member) -> float:
         # For data, the Bayesian information criterion: a reaction must explain more than noise would.
         points = len(self._choosing.batch.samples.time)
         cost = min(0.1, 1.5 * math.log(points) / points) if self.task.is_measured else 0.0
-        return min(
-            state.front, key=lambda member: _merit(member, max(cost, _COST_OF_A_REACTION)), default=None
-        )
+        return _merit(member, max(cost, _COST_OF_A_REACTION))
+
+    def winner(self, state: SearchState) -> Member | None:
+        if state.solved:
+            return min((each for each in state.front if each.passed), key=lambda each: each.loss)
+        return min(state.front, key=lambda member: (not member.passed, self._rank(member)), default=None)
 
     def estimated_skill(self, member: Member) -> float | None:
         return 1 - member.loss if self._choosing.estimates_skill else None

@@ -1,7 +1,8 @@
 """How far a candidate's readings are from what a batch wants."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -11,12 +12,15 @@ from stentor.chemistry.rules import Chemistry, Rules
 from stentor.chemistry.tunable import Tunable
 from stentor.engine.accurate import Accurate
 from stentor.engine.fast import FINE_TOLERANCE, Adaptive
-from stentor.engine.scoring import verify
+from stentor.engine.wiring import Wiring
 from stentor.errors import SolverError
 from stentor.network import Network
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Task
 from stentor.workers import SERIAL, Workers
+
+Extra: TypeAlias = Callable[[Wiring, Floats], Floats | None]
+"""From constants × variants to more residuals × variants, or None where they cannot be solved."""
 
 
 def rules_for(task: Task, chemistry: Chemistry) -> Rules:
@@ -34,9 +38,7 @@ def chemistry_for(task: Task, chosen: Mapping[str, Any]) -> Chemistry:
             if name in chosen or name not in ("rates", "max_initial")
         }
     if given["kind"] == "open":
-        level = float(
-            np.abs(task.example.samples.target).max() or task.example.doses.amount.max(initial=0) or 1
-        )
+        level = task.example.typical_level
         rates = (0.1 / task.duration * min(1, 1 / level), 1000 / task.duration * max(1, 1 / level))
         given = {"rates": rates, "max_initial": 5 * level} | given
     return Chemistry(**given)
@@ -59,6 +61,29 @@ def rate_errors(spread: float, draws: int, rng: np.random.Generator) -> Floats |
     return np.exp(np.hstack((half, -half))) if spread else None
 
 
+def tolerance_for(task: Task, usual: float) -> float:
+    """Tolerances are set for long windows, in which errors average out.
+
+    Single points need more, and a search would learn the solver's errors on a protocol that never changes.
+    """
+    if task.smooth:
+        return usual
+    return 0.1 * usual if task.is_random else min(usual, FINE_TOLERANCE)
+
+
+def _units_of_error(task: Task, batch: Batch) -> tuple[Floats, bool]:
+    """For each sample, the error that is to count as 1, and whether that makes the loss 1 − skill."""
+    samples, has_skill = batch.samples, not task.has_objective
+    apart = bool(task.parts) and not task.pools_parts
+    group = batch.part[samples.series] if apart else np.zeros(len(samples.time), int)
+    gap, size = (
+        np.bincount(group, samples.weight * each**2) for each in (samples.blind - samples.ideal, samples.ideal)
+    )
+    has_gap = gap > 1e-20 * size
+    units = np.where(has_gap, gap * len(gap), np.where(size > 0, size * len(gap), batch.typical_level**2))
+    return units[group], has_skill and bool(has_gap.all())
+
+
 class Loss:
     """Squared distance from the ideal observer's output, scaled so that it estimates 1 − skill.
 
@@ -74,32 +99,53 @@ class Loss:
         self.task, self.batch, self._errors = task, batch, errors
         self.draws = 1 if errors is None else errors.shape[1]
         samples = batch.samples
-        gap = float(samples.weight @ (samples.blind - samples.ideal) ** 2)
-        typical = float(samples.weight @ samples.ideal**2)
-        self.estimates_skill = task.objective is None and gap > 1e-20 * typical
+        units, self.estimates_skill = _units_of_error(task, batch)
+        self._scored = slice(None) if samples.weight.all() else np.flatnonzero(samples.weight)
         self._ideal = samples.ideal[:, None].astype(np.float32)
-        self._scale = np.sqrt(samples.weight / (gap if self.estimates_skill else typical or 1))[
-            :, None
-        ].astype(np.float32)
-        # Tolerances are set for long windows, in which errors average out. Single points need more, and
-        # a search would learn the solver's errors on a protocol that never changes.
-        if not task.smooth:
-            tolerance = 0.1 * tolerance if task.is_random else min(tolerance, FINE_TOLERANCE)
-        self._engine = Adaptive(batch, tolerance, typical**0.5 or 1.0, patience)
+        self._scale = np.sqrt(samples.weight / units)[:, None].astype(np.float32)
+        self.tolerance, self._extras = tolerance_for(task, tolerance), tuple[Extra, ...]()
+        typical = float(samples.weight @ samples.ideal**2) ** 0.5
+        self._engine = Adaptive(batch, self.tolerance, typical or 1.0, patience)
+
+    def with_extras(self, extras: Sequence[Extra]) -> Self:
+        more = copy(self)
+        more._extras = (*self._extras, *extras)
+        return more
 
     def of_readings(self, readings: Floats) -> Floats:
         """From samples × variants to residuals × variants."""
-        if self.task.objective:
-            with np.errstate(all="ignore"):  # Wild candidates are expected, and are turned away afterwards.
-                return self.task.objective(self.batch, readings)
-        return (readings - self._ideal) * self._scale
+        task = self.task
+        with np.errstate(all="ignore"):  # Wild candidates are expected, and are turned away afterwards.
+            if task.objective:
+                return task.objective(self.batch, readings)
+            misses = (self.batch.observed(readings) - self._ideal) * self._scale
+            if not task.has_objective:
+                return misses[self._scored]
+            rows = []
+            for number, part in enumerate(task.parts):
+                own, chosen = self.batch.only(number)
+                objective = part.objective
+                rows.append(objective(own, readings[chosen]) / len(task.parts) ** 0.5 if objective else misses[chosen])
+            return np.vstack(rows)
 
     def residuals(self, candidate: Tunable, values: Floats) -> Floats | None:
         """From values × variants to residuals × variants, or None where any variant cannot be solved."""
         constants = candidate.constants(values)
+        own = self._own_residuals(candidate, constants)
+        if own is None or not self._extras:
+            return own
+        rows = [own]
+        for extra in self._extras:
+            more = extra(candidate.wiring, constants)
+            if more is None or not np.abs(more).max() < 1e15:
+                return None
+            rows.append(more)
+        return np.vstack(rows)
+
+    def _own_residuals(self, candidate: Tunable, constants: Floats) -> Floats | None:
         if self._errors is None:
             return self._solve(candidate, constants)
-        rates, variants = len(constants) - (len(candidate.wiring.starts) - 1), values.shape[1]
+        rates, variants = len(constants) - len(candidate.wiring.keys), constants.shape[1]
         constants = np.tile(constants, self.draws)
         constants[:rates] *= np.repeat(self._errors[np.arange(rates) % len(self._errors)], variants, axis=1)
         # A lone variant's draws share one pass. Otherwise each draw's variants must, to share their steps.
@@ -122,10 +168,6 @@ class Loss:
         """Infinite where the candidate cannot be solved."""
         residuals = self.residuals(candidate, candidate.values[:, None])
         return np.inf if residuals is None else float(np.square(residuals, dtype=float).sum())
-
-    def verifies(self, candidate: Tunable) -> bool:
-        """Whether the task's own test of a winner passes, where it has one."""
-        return verify(Accurate(candidate.network()), self.task).passed
 
     def accurately(self, candidate: Tunable, workers: Workers = SERIAL) -> float:
         try:

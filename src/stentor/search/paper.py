@@ -4,6 +4,7 @@ One departure: a round holds disjoint tournaments, so that its result cannot dep
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -18,10 +19,12 @@ from stentor.engine.accurate import Accurate
 from stentor.engine.fast import FixedStep
 from stentor.engine.scoring import score_readings
 from stentor.errors import SolverError
+from stentor.search.attack import Attacker
 from stentor.search.state import Limits, Member, SearchState
 from stentor.settings import Settings
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task
+from stentor.workers import Workers
 
 _USUAL_EVALUATIONS = 100_000
 
@@ -56,7 +59,10 @@ def euler_lied(fixed_step_error: float, accurate_error: float, blind: float) -> 
 
 
 class PaperSearch:
-    """The front holds one member, the champion. Its loss is the error on the training protocols."""
+    """The front holds the champion and, if that fails the task's test, the last champion that passed.
+
+    A loss is the error on the training protocols. Hard cases only judge champions, and never join the training.
+    """
 
     smallest_round = 1
 
@@ -68,16 +74,23 @@ class PaperSearch:
         self._example = start or first_genome(rules, Random(seed))
         self.batch: Batch = task.batch(settings.protocols, Purpose.TRAINING, seed)
         self._engine = FixedStep(self.batch, task.fixed_step, clamped=settings.solver == "euler")
+        self._attacker = Attacker(task, seed)
         self._limits = score_readings(self.batch.samples.blind, task, self.batch)
         self._target = self.batch.samples.target.astype(np.float32)
         self._weight = self.batch.samples.weight.astype(np.float32)
+        if task.parts and not task.pools_parts and self._limits.skill is not None:
+            # Each part counts against its own baseline, as it does in the skill.
+            gaps = np.array([(part.blind or 0) - (part.ideal or 0) for part in self._limits.parts.values()])
+            self._weight *= (gaps.mean() / gaps)[self.batch.part[self.batch.samples.series]]
+            ideal = float(self._weight @ (self.batch.samples.ideal - self._target) ** 2)
+            self._limits = replace(self._limits, blind=ideal + gaps.mean(), ideal=ideal)
 
     def _error_of(self, readings: Floats | None) -> float:
         if readings is None or not readings.max() < 1e15:
             return np.inf
-        if self.task.objective:
+        if self.task.has_objective:
             return float(np.nan_to_num(score_readings(readings, self.task, self.batch).error, nan=np.inf))
-        difference = readings - self._target
+        difference = self.batch.observed(readings) - self._target
         return float((difference * difference) @ self._weight)
 
     def error(self, genome: Genome) -> float:
@@ -129,9 +142,30 @@ class PaperSearch:
                     born[place] = claimant._replace(loss=np.inf)
                     state.demoted += 1
                     continue
-            state.front = [claimant]
+            has_room = checks + 2 * self._attacker.cost <= allowed
+            checks += 2 * self._attacker.cost if has_room else 0
+            self._enthrone(state, self._tested(claimant) if has_room else claimant)
             state.note_progress(claimant.loss, 0.0)
         return checks
+
+    def _tested(self, member: Member) -> Member:
+        attacker, genome = self._attacker, member.genome
+        fails = self.task.test and (attacker.attack(genome).shortfall or attacker.confirm(genome).shortfall)
+        return member._replace(passed=not fails)
+
+    def _enthrone(self, state: SearchState, champion: Member) -> None:
+        earlier = [] if champion.passed else [each for each in state.front if each.passed]
+        state.front = [champion, *earlier[:1]]
+
+    def judge_again(self, state: SearchState, workers: Workers) -> None:
+        def judged(old: Member) -> Member:
+            # One that was demoted stays so.
+            return old if old.loss == np.inf else Member(old.genome, self.error(old.genome))
+
+        state.population = workers.map_short(judged, state.population)
+        champions, state.front = sorted(map(judged, state.front), key=lambda each: -each.loss), []
+        for champion in champions:
+            self._enthrone(state, self._tested(champion))
 
     def _accurate_error(self, genome: Genome) -> float:
         try:
@@ -140,7 +174,7 @@ class PaperSearch:
             return np.inf
 
     def winner(self, state: SearchState) -> Member | None:
-        return state.front[0] if state.front else None
+        return state.front[-1] if state.front else None
 
     def estimated_skill(self, member: Member) -> float | None:
         blind, ideal = self._limits.blind, self._limits.ideal

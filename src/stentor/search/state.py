@@ -9,15 +9,28 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.rules import Rules
+from stentor.search.attack import Lesson
 from stentor.workers import SERIAL, Workers
 
 
 class Member(NamedTuple):
-    """`loss` is the search's own measure, lower being better. `failures` counts children that did not beat it."""
+    """`loss` is the search's own measure, lower being better. `failures` counts children that did not beat it.
+
+    `shortfall` is how far it is from passing the task's test, and `lessons` are the cases that have broken its
+    lineage. It has `passed` once the accurate solver confirms that, and at once where the task has no test.
+    """
 
     genome: Genome
     loss: float
     failures: int = 0
+    shortfall: float = 0.0
+    lessons: tuple[Lesson, ...] = ()
+    passed: bool = False
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], rules: Rules) -> "Member":
+        genome, lessons = Genome.from_data(data["genome"], rules), tuple(map(Lesson._make, data["lessons"]))
+        return cls(**{**data, "genome": genome, "lessons": lessons})
 
 
 @dataclass
@@ -52,11 +65,7 @@ class SearchState:
     @classmethod
     def from_data(cls, data: dict[str, Any], rules: Rules) -> Self:
         members = {
-            key: [
-                Member(Genome.from_data(each["genome"], rules), each["loss"], each["failures"])
-                for each in data[key]
-            ]
-            for key in ("population", "front")
+            key: [Member.from_data(each, rules) for each in data[key]] for key in ("population", "front")
         }
         return cls(**{**data, **members})
 
@@ -80,7 +89,11 @@ class Search(Protocol):
     def step(self, state: SearchState, limits: Limits) -> None:
         """Advances the state by one round."""
 
-    def winner(self, state: SearchState) -> Member | None: ...
+    def judge_again(self, state: SearchState, workers: Workers) -> None:
+        """Measures every member anew, for a state that was saved under another definition of the task."""
+
+    def winner(self, state: SearchState) -> Member | None:
+        """The best member that has passed or, with none, the nearest to passing."""
 
     def estimated_skill(self, member: Member) -> float | None:
         """From the search's own protocols: good for progress and for stopping, never for reporting."""

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from stentor.arrays import Flags, Floats, Ints
 from stentor.errors import StentorError, unknown
+from stentor.tasks.responses import WINDOW, Responses
 from stentor.tasks.series import Series
 
 MOST_SAMPLES = 50_000_000
 
-START, SAMPLE, HOLD, ADD = range(4)
-"""What can happen to a species, in the order that applies when times are equal."""
+RESTORE, START, SAMPLE, SAVE, HOLD, ADD, KICK = range(7)
+"""What can happen to a network, in the order that applies when times are equal."""
 
 
 class DoseColumns(NamedTuple):
@@ -24,6 +25,13 @@ class DoseColumns(NamedTuple):
     action: Ints
     time: Floats
     amount: Floats
+
+
+class KickColumns(NamedTuple):
+    series: Ints
+    key: Ints
+    time: Floats
+    share: Floats
 
 
 class SampleColumns(NamedTuple):
@@ -41,7 +49,9 @@ class Batch:
     """`ports` are the species that are dosed or read; the columns refer to them by position.
 
     Samples stand in the order of the series, then of each one's targets. `protocol` gives each series'
-    draw, or −1 where it is not random, and `part` the task that it comes from.
+    draw, or −1 where it is not random, and `part` the task that it comes from. A series with a probe stands
+    twice, the second time as its twin. Times in the columns include each series' wait. Kicks spare `inputs`.
+    `has_long_rests` tells solvers that implicit steps will pay.
     """
 
     series: tuple[Series, ...]
@@ -50,6 +60,44 @@ class Batch:
     samples: SampleColumns
     protocol: Ints
     part: Ints
+    inputs: tuple[str, ...]
+    kicks: KickColumns
+    responses: Responses
+    has_long_rests: bool
+
+    @cached_property
+    def written(self) -> tuple[Series, ...]:
+        """The series as they were given, with no twins."""
+        twins = set((self.responses.series + 1).tolist())
+        return tuple(each for number, each in enumerate(self.series) if number not in twins)
+
+    @cached_property
+    def duration(self) -> float:
+        """The time of the last reading, not counting any wait."""
+        waits = np.array([each.wait for each in self.series])
+        return float((self.samples.time - waits[self.samples.series]).max(initial=0))
+
+    @cached_property
+    def typical_level(self) -> float:
+        return float(np.abs(self.samples.target).max(initial=0) or self.doses.amount.max(initial=0) or 1)
+
+    def observed(self, readings: Floats) -> Floats:
+        """What is to be compared with the targets, from readings for one network or for samples × variants."""
+        return self.responses.scored(readings, self.samples.target)
+
+    def only(self, part: int) -> tuple["Batch", Flags]:
+        """One part as a batch of its own, and which samples are its."""
+        if part not in self._parts:
+            chosen = self.part == part
+            chosen[self.responses.series + 1] = False
+            series = [each for each, kept in zip(self.series, chosen, strict=True) if kept]
+            own = flatten(series, self.ports, self.protocol[chosen], inputs=self.inputs)
+            self._parts[part] = own, self.part[self.samples.series] == part
+        return self._parts[part]
+
+    @cached_property
+    def _parts(self) -> dict[int, tuple["Batch", Flags]]:
+        return {}
 
     @cached_property
     def held(self) -> frozenset[str]:
@@ -65,6 +113,8 @@ class Batch:
         In a run of evenly spaced samples with one target, the gaps between those kept grow by `growth`,
         because fast changes follow the run's start. Each sample's weight goes to its kept neighbours.
         """
+        if len(self.responses.series):
+            return self
         samples = self.samples
         gap = np.diff(samples.time)
         continues = (np.diff(samples.series) == 0) & (np.diff(samples.port) == 0)
@@ -84,47 +134,102 @@ class Batch:
         return replace(self, samples=fewer._replace(weight=weight[:-1]))
 
 
+def _named(series: Series, with_outputs: bool) -> tuple[str, ...]:
+    probe = series.probe
+    dosed = (*series.boluses, *series.levels, *(probe.boluses if probe else ()))
+    if not with_outputs:
+        return dosed
+    return (*series.start, *dosed, *series.targets, *([probe.output] if probe else []))
+
+
+class _Rows:
+    """Gathers the columns. Each row gives times, then values that are one for all the times or one for each."""
+
+    def __init__(self, port: dict[str, int]) -> None:
+        self.port = port
+        self.series: list[Series] = []
+        self.doses: list[tuple[ArrayLike, ...]] = []
+        self.kicks: list[tuple[ArrayLike, ...]] = []
+        self.samples: list[tuple[ArrayLike, ...]] = []
+        self.probed: list[int] = []
+
+    def add(self, each: Series, as_twin: bool = False) -> None:
+        number, port, wait = len(self.series), self.port, each.wait
+        if not 0 <= wait < np.inf:
+            raise StentorError(f"idle must be a finite number, zero or more; got {each.idle}")
+        self.series.append(each)
+
+        def later(times: ArrayLike) -> ArrayLike:
+            return np.where(np.less(times, 0), times, np.add(times, wait)) if wait else times
+
+        self.doses += [(0.0, number, port[name], START, level) for name, level in each.start.items()]
+        for name, doses in each.boluses.items():
+            self.doses.append((later(doses.times), number, port[name], ADD, doses.amounts))
+        for name, doses in each.levels.items():
+            times = np.where(np.equal(doses.times, 0), 0.0, later(doses.times)) if wait else doses.times
+            self.doses.append((times, number, port[name], HOLD, doses.amounts))
+        if kicks := each.kicks:
+            keys = (kicks.seed + 7919 * np.arange(np.size(kicks.times))) % 2**31
+            self.kicks.append((later(kicks.times), number, keys, kicks.share))
+        for name, wanted in () if as_twin else each.targets.items():
+            value = 0.0 if wanted.values is None else wanted.values
+            ideal = value if wanted.ideal is None else wanted.ideal
+            blind = np.nan if wanted.blind is None else wanted.blind
+            self.samples.append((later(wanted.times), number, port[name], value, wanted.weights, ideal, blind))
+        if probe := each.probe:
+            # `Responses.of` fills in the first sample of the window, which stands for the response.
+            weights = np.zeros(len(WINDOW))
+            if not as_twin:
+                self.probed.append(number)
+                self.doses += [(later(probe.time), number, port[n], ADD, a) for n, a in probe.boluses.items()]
+                weights[0] = 0.0 if probe.wanted is None else probe.weight
+            times = later(probe.time + probe.window * WINDOW)
+            self.samples.append((times, number, port[probe.output], 0.0, weights, 0.0, 0.0))
+
+
 def flatten(
     series: Sequence[Series],
     ports: Sequence[str] | None = None,
     protocol: ArrayLike = -1,
     part: ArrayLike = 0,
+    inputs: Sequence[str] | None = None,
 ) -> Batch:
-    """Weights come out summing to 1, shared equally among the parts."""
-    named = dict.fromkeys(
-        name for each in series for name in (*each.start, *each.boluses, *each.levels, *each.targets)
-    )
+    """Weights come out summing to 1, shared equally among the parts. By default, what is dosed is an input."""
+    named = dict.fromkeys(name for each in series for name in _named(each, with_outputs=True))
     port = {name: index for index, name in enumerate(named if ports is None else ports)}
     for name in named.keys() - port.keys():
         raise unknown("input or output", name, port)
-    dose_rows: list[tuple[ArrayLike, ...]] = []
-    sample_rows: list[tuple[ArrayLike, ...]] = []
-    for number, each in enumerate(series):
-        dose_rows += [(0.0, number, port[name], START, level) for name, level in each.start.items()]
-        for action, given in ((ADD, each.boluses), (HOLD, each.levels)):
-            dose_rows += [(d.times, number, port[name], action, d.amounts) for name, d in given.items()]
-        for name, wanted in each.targets.items():
-            value = 0.0 if wanted.values is None else wanted.values
-            ideal = value if wanted.ideal is None else wanted.ideal
-            blind = np.nan if wanted.blind is None else wanted.blind
-            sample_rows.append((wanted.times, number, port[name], value, wanted.weights, ideal, blind))
-    time, *keys, amount = _columns(dose_rows, 5)
+    if inputs is None:
+        inputs = list(dict.fromkeys(name for each in series for name in _named(each, with_outputs=False)))
+    rows = _Rows(port)
+    for each in series:
+        rows.add(each)
+        if each.probe:
+            rows.add(each, as_twin=True)
+    time, *keys, amount = _columns(rows.doses, 5)
     doses = DoseColumns(*(key.astype(np.int32) for key in keys), time, amount)  # type: ignore[call-arg]
-    time, owner, read, *values = _columns(sample_rows, 7)
+    time, owner, key, share = _columns(rows.kicks, 4)
+    kicks = KickColumns(owner.astype(np.int32), key.astype(np.int32), time, share)
+    time, owner, read, *values = _columns(rows.samples, 7)
     samples = SampleColumns(owner.astype(np.int32), read.astype(np.int32), time, *values)
-    _require_sound(doses, samples)
-    parts = np.broadcast_to(np.asarray(part, int), len(series))
+    _require_sound(doses, kicks, samples)
+    copies = [2 if each.probe else 1 for each in series]
+    protocols, parts = (
+        np.broadcast_to(np.asarray(column, int), len(series)).repeat(copies) for column in (protocol, part)
+    )
     totals = np.bincount(parts[samples.series], samples.weight)
-    if not totals.all():
-        raise StentorError("nothing is scored: give at least one target with a weight above zero")
-    samples = samples._replace(weight=samples.weight / totals[parts[samples.series]] / max(1, len(totals)))
-    _fill_blind(samples)
-    protocols = np.broadcast_to(np.asarray(protocol, int), len(series))
-    return Batch(tuple(series), tuple(port), doses, samples, protocols, parts)
+    samples = samples._replace(
+        weight=samples.weight / np.where(totals > 0, totals, 1)[parts[samples.series]] / max(1, len(totals))
+    )
+    _fill_blind(samples, parts[samples.series] * len(port) + samples.port)
+    responses = Responses.of(rows.series, rows.probed, samples.series)
+    responses.fill(samples.target, samples.ideal, samples.blind, samples.weight, parts)
+    return Batch(
+        tuple(rows.series), tuple(port), doses, samples, protocols, parts, tuple(inputs), kicks, responses, any(each.wait for each in series)
+    )
 
 
 def _columns(rows: Iterable[tuple[ArrayLike, ...]], width: int) -> Floats:
-    """Each row gives times first, then values that are either one for all the times or one for each."""
     sized = [(np.size(row[0]), row) for row in rows]
     total = sum(size for size, _ in sized)
     if total > MOST_SAMPLES:
@@ -142,8 +247,13 @@ def _columns(rows: Iterable[tuple[ArrayLike, ...]], width: int) -> Floats:
     return columns
 
 
-def _require_sound(doses: DoseColumns, samples: SampleColumns) -> None:
-    checked = {"time": np.r_[doses.time, samples.time], "dose": doses.amount, "weight": samples.weight}
+def _require_sound(doses: DoseColumns, kicks: KickColumns, samples: SampleColumns) -> None:
+    checked = {
+        "time": np.r_[doses.time, kicks.time, samples.time],
+        "dose": doses.amount,
+        "kick": kicks.share,
+        "weight": samples.weight,
+    }
     for what, values in checked.items():
         sound: Flags = np.isfinite(values) & (values >= 0)
         if not sound.all():
@@ -152,10 +262,11 @@ def _require_sound(doses: DoseColumns, samples: SampleColumns) -> None:
         raise StentorError("every target must be a finite number")
 
 
-def _fill_blind(samples: SampleColumns) -> None:
+def _fill_blind(samples: SampleColumns, output: Ints) -> None:
+    """The best constant for each output of each part."""
     missing = np.isnan(samples.blind)
     if missing.any():
-        port, weight = samples.port[missing], samples.weight[missing]
+        port, weight = output[missing], samples.weight[missing]
         totals = np.bincount(port, weight)
         constant = np.bincount(port, weight * samples.target[missing]) / np.where(totals > 0, totals, 1)
         samples.blind[missing] = constant[port]

@@ -14,17 +14,18 @@ from stentor.tasks.csv_task import Columns, csv_task
 from stentor.tasks.learning import FIVE, Stimulation, learning_task
 from stentor.tasks.logic import Gate, logic_task
 from stentor.tasks.oscillator import Oscillation, oscillator_task
+from stentor.tasks.pavlov import pavlov_task
 from stentor.tasks.task import Task
 from stentor.tasks.toml_task import toml_task
-from stentor.tasks.two_cues import two_cues_task
 
 TaskLike: TypeAlias = PathLike | Task
+
+IN_TOML = ("adaptation", "switch", "habituation", "two-cues", "blocking", "latent-inhibition", "second-order")
 
 
 def example_text(name: str) -> str | None:
     """The file of a built-in task that is written in TOML."""
-    path = files("stentor.tasks") / "examples" / f"{name}.toml"
-    return path.read_text("utf-8") if name in NAMES and path.is_file() else None
+    return (files("stentor.tasks") / "examples" / f"{name}.toml").read_text("utf-8") if name in IN_TOML else None
 
 
 def _example(name: str, _: Settings) -> Task:
@@ -32,11 +33,11 @@ def _example(name: str, _: Settings) -> Task:
 
 
 _BUILT_IN: dict[str, tuple[type[Settings], Callable[[Any], Task]]] = {
+    "pavlov": (Settings, lambda _: pavlov_task()),
     **{name: (Stimulation, partial(learning_task, name)) for name in (*FIVE, "all")},
     "oscillator": (Oscillation, oscillator_task),
     "logic": (Gate, logic_task),
-    **{name: (Settings, partial(_example, name)) for name in ("adaptation", "switch", "habituation")},
-    "two-cues": (Settings, lambda _: two_cues_task()),
+    **{name: (Settings, partial(_example, name)) for name in IN_TOML},
 }
 NAMES = tuple(_BUILT_IN)
 _TABLES = (".csv", ".tsv", ".txt")

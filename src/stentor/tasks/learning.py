@@ -168,14 +168,15 @@ def learning_task(name: str, given: Stimulation) -> Task:
         inputs=("S", "C"),
         outputs=("O",),
         smooth=True,
-        conditioning=given,
+        stimulation=given,
+        general_checks=(),
         step=STEP,
         chemistry={"kind": "aggregate"},
         yardstick="0 is the best guess that ignores history, 1 is the ideal Bayesian observer",
     )
     if name == "all":
         parts = tuple(learning_task(part, given) for part in FIVE)
-        return replace(task, parts=parts, summary="The five learning tasks at once, weighed equally")
+        return replace(task, parts=parts, pools_parts=True, summary="The five learning tasks at once, weighed equally")
     if name == "two-bit":
         return replace(task, protocols=_two_bit(given), summary="Respond if the typical pair is S then C")
     return replace(task, protocols=partial(_draw, name, given), summary=WORLDS[name].summary)

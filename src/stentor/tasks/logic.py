@@ -1,6 +1,5 @@
 """A task from a protocol generator: a logic gate with any truth table."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,9 +8,9 @@ from pydantic import field_validator
 
 from stentor.arrays import Floats, Ints
 from stentor.settings import Settings
-from stentor.tasks.batch import Batch, flatten
+from stentor.tasks.checks import Check, Within
 from stentor.tasks.series import Doses, Protocol, Series, Targets
-from stentor.tasks.task import Task, Verdict
+from stentor.tasks.task import Task
 
 _GATES = {
     "and": "0001",
@@ -22,6 +21,9 @@ _GATES = {
     "xnor": "1001",
     "not": "10",
 }
+
+_LEAK, _SLACK = 0.05, 0.1
+"""An input that is off may be this high, and one that is on this far from 1."""
 
 
 class Gate(Settings):
@@ -42,29 +44,35 @@ class Gate(Settings):
         return tuple("ABCD"[: len(self.table).bit_length() - 1])
 
 
-def _series(gate: Gate, rows: Ints, holds: Floats) -> Series:
-    """The inputs step through the rows. The output has two time units to settle after each change."""
-    starts = np.cumsum(holds) - holds
-    levels = {name: Doses(starts, rows >> bit & 1) for bit, name in enumerate(reversed(gate.inputs))}
-    times = np.linspace(starts + 2, starts + holds, 4, axis=1).ravel()
-    wanted = Targets(times, np.array(list(map(int, gate.table)))[rows].repeat(4))
-    return Series("every row, in a random order", float(holds.sum()), levels=levels, targets={"O": wanted})
+def _series(gate: Gate, rows: Ints, holds: Floats, read_after: Floats, rng: np.random.Generator) -> Series:
+    """The inputs step through the rows. Half their levels are at the very ends of their ranges."""
+    starts, levels = np.cumsum(holds) - holds, {}
+    for bit, name in enumerate(reversed(gate.inputs)):
+        within_range = np.clip(rng.uniform(-0.5, 1.5, len(rows)), 0, 1)
+        on, off = 1 + _SLACK * (2 * within_range - 1), _LEAK * within_range
+        levels[name] = Doses(starts, np.where(rows >> bit & 1, on, off))
+    outputs = np.array(list(map(int, gate.table)))[rows].repeat(read_after.shape[1])
+    # The last reading of a row must not fall, by rounding, after the next row begins.
+    times = np.minimum(starts[:, None] + read_after, np.append(starts[1:], np.inf)[:, None])
+    wanted = {"O": Targets(times.ravel(), outputs)}
+    return Series("every row, in a random order", float(holds.sum()), levels=levels, targets=wanted)
+
+
+def _rows(gate: Gate, rng: np.random.Generator) -> Ints:
+    return np.concatenate([rng.permutation(len(gate.table)) for _ in range(2)])
 
 
 def _draw(gate: Gate, rng: np.random.Generator) -> Protocol:
-    rows = np.concatenate([rng.permutation(len(gate.table)) for _ in range(2)])
-    return [_series(gate, rows, rng.uniform(3, 6, len(rows)))]
+    """The output has two time units to settle after each change."""
+    rows = _rows(gate, rng)
+    holds = rng.uniform(3, 6, len(rows))
+    return [_series(gate, rows, holds, np.linspace(2, holds, 4, axis=1), rng)]
 
 
-def _verify(gate: Gate, read: Callable[[Batch], Floats], _: Sequence[str]) -> Verdict:
-    rows = np.indices((len(gate.table),) * 2).reshape(2, -1).T
-    batch = flatten([_series(gate, np.tile(pair, 2), np.full(4, 30.0)) for pair in rows])
-    worst = float(np.abs(read(batch) - batch.samples.target).max())
-    return Verdict(
-        worst < 0.3,
-        "over every change of inputs, each held five times as long as in training, the "
-        f"output is off by at most {worst:.2f}, where 0.3 passes",
-    )
+def _held(gate: Gate, lengths: tuple[float, ...], rng: np.random.Generator) -> Protocol:
+    rows = rng.integers(len(gate.table), size=2 * len(gate.table))
+    holds = rng.choice(lengths, len(rows))
+    return [_series(gate, rows, holds, np.column_stack((np.full(len(rows), 5.0), holds)), rng)]
 
 
 def logic_task(gate: Gate) -> Task:
@@ -77,5 +85,9 @@ def logic_task(gate: Gate) -> Task:
         partial(_draw, gate),
         summary,
         chemistry=chemistry,
-        verify=partial(_verify, gate),
+        checks=[
+            Check("leaky inputs, held for 5", partial(_held, gate, (5.0,)), [Within(0.3)]),
+            Check("leaky inputs, held for 5 or 300", partial(_held, gate, (5.0, 300.0)), [Within(0.3)]),
+        ],
+        general_checks=["bounded"],
     )

@@ -1,6 +1,5 @@
-"""A task with an objective of its own: any sustained oscillation, or one of a given period."""
+"""A task with an objective of its own: any limit cycle, or one of a given period."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,9 +7,11 @@ from pydantic import Field
 
 from stentor.arrays import Floats
 from stentor.settings import Settings
-from stentor.tasks.batch import Batch, flatten
-from stentor.tasks.series import Series, Targets
-from stentor.tasks.task import Task, Verdict
+from stentor.tasks.batch import Batch
+from stentor.tasks.checks import Check, Measure, Outcome
+from stentor.tasks.general_checks import does_not_grow, left_running
+from stentor.tasks.series import Kicks, Protocol, Series, Targets
+from stentor.tasks.task import Task
 
 _EDGES = np.array([0, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0])
 _WEIGHTS = np.sqrt(0.84 * np.array([0.04, 0.06, 0.1, 0.2, 0.3, 0.3]))[:, None]
@@ -19,6 +20,8 @@ _CYCLES = 2.0
 """The fewest that the last window should hold."""
 _FAINTEST, _FULL = 0.01, 1.0
 """Swings relative to the level: the least that counts, and the least that satisfies."""
+_HORIZONS = 25
+"""How long the oscillation must be seen to last."""
 
 
 class Oscillation(Settings):
@@ -63,33 +66,44 @@ def _shortfalls(given: Oscillation, batch: Batch, readings: Floats) -> Floats:
     return np.array(residuals)
 
 
-def _verify(given: Oscillation, read: Callable[[Batch], Floats], ids: Sequence[str]) -> Verdict:
-    """Compares the end of the trained horizon with stretches up to 25 times further on, the nearer first."""
-    output, horizon = list(ids).index("O"), given.horizon
-    for ends in ((1, 2, 3, 4, 5), (1, 12, 25)):
-        times = horizon * (np.array(ends)[:, None] + np.linspace(-0.5, 0, 1000))
-        levels = read(
-            flatten([Series("", times.max(), targets=dict.fromkeys(ids, Targets(times.ravel())))])
-        ).reshape(len(ids), len(ends), -1)
-        peaks, troughs, periods = levels.max(axis=2), levels.min(axis=2), _periods(times[0], levels[output].T)
-        amplitude = (peaks - troughs)[output]
-        drift = np.abs(amplitude / max(amplitude[0], 1e-300) - 1).max()
-        faults = {
-            "O does not oscillate": np.isnan(periods).any()
-            or amplitude[0] < max(0.05, 0.1 * peaks[output, 0]),
-            f"the amplitude changes by {drift:.0%}": drift > 0.1,
-            "a species keeps growing": (peaks[:, -1] > 1.2 * peaks[:, -2] + 1e-6).any(),
-            "a species comes back from a vanishing concentration": ((troughs < 1e-6) & (peaks > 1e-3)).any(),
-            f"the period is {periods[-1]:.4g}": given.period
-            and not abs(periods[-1] / given.period - 1) < 0.02,
-        }
-        if fault := next((words for words, holds in faults.items() if holds), None):
-            return Verdict(False, f"{fault}, by time {times.max():g}")
-    return Verdict(
-        True,
-        f"period {periods[-1]:.4g} and amplitude {amplitude[0]:.3g}, kept to "
-        f"within {drift:.1%} until time {times.max():g}",
-    )
+def _kicked(given: Oscillation, horizons: float, points: int, rng: np.random.Generator) -> Protocol:
+    """Read for half a horizon before the kick, and for as long at the end."""
+    times = given.horizon * (np.array([[1.0], [horizons]]) + np.linspace(-0.5, 0, points))
+    kicks = Kicks(given.horizon * rng.uniform(1, 1.25), 0.3, int(rng.integers(2**31)))
+    return [Series("kicked", times.max(), targets={"O": Targets(times.ravel())}, kicks=kicks)]
+
+
+def _same_cycle(given: Oscillation, tolerance: float, outcome: Outcome) -> list[Measure]:
+    """Amplitudes are standard deviations under a Hann window, which a part of a cycle hardly changes."""
+    count, networks = len(outcome.batch.series), outcome.readings.shape[1]
+    windows = outcome.readings.astype(float).reshape(count, 2, -1, networks).transpose(2, 1, 0, 3)
+    points, series = len(windows), np.arange(count)
+    taper = np.hanning(points) / np.hanning(points).sum()
+    mean = np.tensordot(taper, windows, 1)
+    amplitude = np.sqrt(np.tensordot(taper, (windows - mean) ** 2, 1))
+    periods = _periods(outcome.batch.samples.time[:points], windows.reshape(points, -1)).reshape(mean.shape)
+    swing = np.ptp(windows[:, 0], axis=0) / np.maximum(0.5, windows[:, 0].max(axis=0))
+
+    def change(what: str, ratio: Floats, limit: float) -> Measure:
+        return Measure(what, np.nan_to_num(np.abs(ratio - 1), nan=1.0), limit, True, 0.3 * limit, series)
+
+    measures = [
+        Measure("the swing of O, as a share of its peak", swing, 0.1, False, 0.02, series),
+        change("the relative change in amplitude", amplitude[1] / amplitude[0], tolerance),
+        change("the relative change in period", periods[1] / periods[0], 0.02),
+    ]
+    if given.period:
+        measures.append(change(f"the relative distance from a period of {given.period:g}", periods[1] / given.period, 0.02))
+    return measures
+
+
+def _does_not_vanish(outcome: Outcome) -> list[Measure]:
+    """No real vessel would keep the last molecule of a species that comes back from next to nothing."""
+    species = len(outcome.batch.series[0].targets)
+    levels = outcome.readings.astype(float).reshape(species, -1, outcome.readings.shape[1])
+    troughs = np.where(levels.max(axis=1) > 1e-3, levels.min(axis=1), 1.0).min(axis=0, keepdims=True)
+    lowest = np.log10(np.maximum(troughs, 1e-15))
+    return [Measure("log10 of the lowest level that a species returns from", lowest, -6.0, False, 0.5, np.zeros(1, int))]
 
 
 def oscillator_task(given: Oscillation) -> Task:
@@ -97,14 +111,16 @@ def oscillator_task(given: Oscillation) -> Task:
         given.horizon * np.linspace(_EDGES[:-1], _EDGES[1:], _POINTS_PER_WINDOW + 1, axis=1)[:, 1:].ravel()
     )
     pace = 20 / given.horizon
+    free = Series("free running", given.horizon, targets={"O": Targets(times)})
+    lasting = left_running(free, "O", _HORIZONS * given.horizon, 600, 1.0)
     return Task(
         "oscillator",
         (),
         ("O",),
-        [Series("free running", given.horizon, targets={"O": Targets(times)})],
-        f"A sustained oscillation of period {given.period:g}"
+        [free],
+        f"A limit cycle of period {given.period:g}"
         if given.period
-        else "Any sustained oscillation, or one of a given period",
+        else "Any limit cycle, or one of a given period",
         chemistry={
             "max_species": 4,
             "boundary_species": 2,
@@ -113,6 +129,15 @@ def oscillator_task(given: Oscillation) -> Task:
             "max_initial": 5,
         },
         objective=partial(_shortfalls, given),
-        verify=partial(_verify, given),
+        checks=[
+            Check("a kick of 30%", partial(_kicked, given, 3.5, 200), [partial(_same_cycle, given, 0.05)], 64),
+            Check("no species runs away or out", [lasting], [does_not_grow, _does_not_vanish], every_species=True),
+            Check(
+                f"{_HORIZONS} horizons after a kick",
+                partial(_kicked, given, _HORIZONS + 1.5, 800),
+                [partial(_same_cycle, given, 0.05)],
+                16,
+            ),
+        ],
         solved_below=0.08,
     )

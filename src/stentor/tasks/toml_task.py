@@ -2,88 +2,25 @@
 
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from dataclasses import replace
 from itertools import islice, product
-from typing import Annotated, Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import Field, PlainValidator, ValidationError
+from pydantic import Field, ValidationError
 
-from stentor.arrays import Floats
 from stentor.errors import StentorError, unknown
 from stentor.files import naming
 from stentor.network import Units
 from stentor.settings import Strict, describe
-from stentor.tasks.arithmetic import calculate
-from stentor.tasks.batch import Batch, flatten
-from stentor.tasks.series import Doses, Protocol, Series, Targets
-from stentor.tasks.task import Task, Verdict
-
-_CHECK_SKILL = 0.8
-_MOST_TIMES = 100_000
-
-
-def _quantities(given: object) -> tuple[float | str, ...]:
-    listed: list[Any] = given if isinstance(given, list) else [given]
-    if not listed or not all(type(each) in (int, float, str) for each in listed):
-        raise ValueError('give a number, a sum such as "onset + 2", or a list of them')
-    return tuple(listed)
-
-
-Quantities = Annotated[tuple[float | str, ...], PlainValidator(_quantities)]
-
-
-class _Dose(Strict):
-    species: str
-    at: Quantities
-    value: Quantities
-    every: Quantities = (0,)
-    count: int = Field(1, ge=1, le=_MOST_TIMES)
-
-    def numbers(self, key: str, variables: Mapping[str, float], size: int | None = None) -> Floats:
-        with naming(key):
-            values = np.array([calculate(each, variables) for each in getattr(self, key)])
-            if size is not None and len(values) not in (1, size):
-                raise StentorError(
-                    f"give one value{f', or {size} for the {size} times' * (size > 1)}; got {len(values)}"
-                )
-            if values.min() < 0:
-                raise StentorError(f"comes to {values.min():g}; it must be zero or more")
-        return values if size is None else np.broadcast_to(values, size)
-
-    def columns(self, variables: Mapping[str, float]) -> tuple[Floats, ...]:
-        every = self.numbers("every", variables, 1)
-        if (self.count > 1) != bool(every[0]):
-            raise StentorError("'every' and 'count' go together; give both, or neither")
-        times = (self.numbers("at", variables)[:, None] + every * np.arange(self.count)).ravel()
-        return times, self.numbers("value", variables, len(times))
-
-
-class _Target(_Dose):
-    lasting: Quantities = (0,)
-    points: int = Field(8, ge=2, le=_MOST_TIMES)
-    weight: Quantities = (1,)
-
-    def columns(self, variables: Mapping[str, float]) -> tuple[Floats, ...]:
-        """A window's points share its weight."""
-        times, values = super().columns(variables)
-        lasting, weights = (self.numbers(key, variables, len(times)) for key in ("lasting", "weight"))
-        points = self.points if lasting.any() else 1
-        if len(times) * points > _MOST_TIMES:
-            raise StentorError(f"that is more than the limit of {_MOST_TIMES:,} points")
-        return (
-            (times[:, None] + lasting[:, None] * np.linspace(0, 1, points)).ravel(),
-            values.repeat(points),
-            weights.repeat(points) / points,
-        )
-
-
-class _Condition(Strict):
-    name: str = ""
-    duration: float | None = Field(None, gt=0)
-    boluses: tuple[_Dose, ...] = ()
-    levels: tuple[_Dose, ...] = ()
-    targets: tuple[_Target, ...] = Field(min_length=1)
+from stentor.tasks.batch import flatten
+from stentor.tasks.checks import Check, Contrast, Outcome, Rule, SkillAtLeast, SkillKept, Within
+from stentor.tasks.general_checks import Name
+from stentor.tasks.series import Protocol, Source, draw_from
+from stentor.tasks.task import Task
+from stentor.tasks.toml_conditions import Condition, Setting
+from stentor.tasks.toml_groups import GroupTables
+from stentor.tasks.toml_values import Names, Quantities, RandomRange, Range, Variables, amount
 
 
 class _Units(Strict):
@@ -91,82 +28,114 @@ class _Units(Strict):
     time: str = ""
 
 
-class _File(Strict):
+class _Check(Condition):
+    """With no targets of its own, it runs the task's conditions and groups."""
+
+    random: dict[str, RandomRange] = Field(default_factory=dict)
+    skill: float | None = Field(None, le=1)
+    skill_loss: float | None = Field(None, ge=0)
+    within: float | None = Field(None, gt=0)
+    holds: Names = ()
+    draws: int = Field(128, ge=1, le=20_000)
+
+    @property
+    def rules(self) -> list[Rule]:
+        limits: Sequence[tuple[Callable[[float], Rule], float | None]] = (
+            (SkillAtLeast, self.skill),
+            (SkillKept, self.skill_loss),
+            (Within, self.within),
+        )
+        return [*(rule(limit) for rule, limit in limits if limit is not None), *map(Contrast, self.holds)]
+
+    @property
+    def has_own_condition(self) -> bool:
+        return bool(self.targets or self.boluses or self.levels or self.kicks or self.duration)
+
+
+class _File(GroupTables):
     name: str = ""
     summary: str = ""
     inputs: tuple[str, ...] = ()
     outputs: tuple[str, ...] = Field(min_length=1)
-    duration: float = Field(gt=0)
+    duration: float | None = Field(None, gt=0)
+    idle: Quantities = (0,)
+    from_rest: bool = False
     units: _Units = Field(default_factory=_Units)
     chemistry: dict[str, Any] = Field(default_factory=dict)
-    random: dict[str, tuple[float, float]] = Field(default_factory=dict)
-    conditions: tuple[_Condition, ...] = Field(min_length=1)
-    checks: tuple[_Condition, ...] = ()
+    random: dict[str, RandomRange] = Field(default_factory=dict)
+    conditions: tuple[Condition, ...] = ()
+    checks: tuple[_Check, ...] = ()
+    general_checks: tuple[Name, ...] | None = None
 
-    def _merged(
-        self, condition: _Condition, kind: str, variables: Mapping[str, float]
-    ) -> dict[str, list[Floats]]:
-        role, known = ("output", self.outputs) if kind == "targets" else ("input", self.inputs)
-        duration, found = condition.duration or self.duration, dict[str, list[tuple[Floats, ...]]]()
-        for number, entry in enumerate(getattr(condition, kind), 1):
-            with naming(f"{kind}[{number}]"):
-                if entry.species not in known:
-                    raise (
-                        unknown(role, entry.species, known)
-                        if known
-                        else StentorError(f"list '{entry.species}' under inputs")
-                    )
-                columns = entry.columns(variables)
-                if columns[0].max() > duration * (1 + 1e-9):
-                    raise StentorError(
-                        f"reaches time {columns[0].max():g}, past the duration of {duration:g}; lengthen that"
-                    )
-            found.setdefault(entry.species, []).append(columns)
-        return {
-            name: [np.concatenate(column) for column in zip(*parts, strict=True)]
-            for name, parts in found.items()
-        }
 
-    def protocol(self, key: str, variables: Mapping[str, float]) -> Protocol:
-        series = []
-        for number, condition in enumerate(getattr(self, key), 1):
-            with naming(f"{key}[{number}]"):
-                boluses, levels = (
-                    {name: Doses(*each) for name, each in self._merged(condition, kind, variables).items()}
-                    for kind in ("boluses", "levels")
-                )
-                targets = {
-                    name: Targets(*each)
-                    for name, each in self._merged(condition, "targets", variables).items()
-                }
-            series.append(
-                Series(
-                    condition.name or f"condition {number}",
-                    condition.duration or self.duration,
-                    boluses,
-                    levels,
-                    targets,
-                )
-            )
+class _Protocols(NamedTuple):
+    """Draws the file's own protocols or, given `checks` by their numbers, theirs."""
+
+    file: _File
+    ranges: Mapping[str, Range]
+    checks: Mapping[int, Condition] | None = None
+
+    @property
+    def conditions(self) -> Mapping[int, Condition]:
+        return self.checks or dict(enumerate(self.file.conditions, 1))
+
+    def at(self, variables: Variables, rng: np.random.Generator) -> Protocol:
+        file, series = self.file, []
+        readable = (*file.outputs, *file.inputs) if self.checks else file.outputs
+        idle = amount("idle", file.idle, variables)
+        setting = Setting(file.inputs, readable, file.duration, idle, file.from_rest, variables)
+        for number, condition in self.conditions.items():
+            with naming(f"{'checks' if self.checks else 'conditions'}[{number}]"):
+                series.append(condition.series(number, setting, rng))
+        if file.groups and not self.checks:
+            schedule, groups = file.experiment(setting)
+            series += schedule.protocol(groups, rng)
         return series
 
-    def draw(self, key: str, rng: np.random.Generator) -> Protocol:
-        return self.protocol(key, {name: rng.uniform(*limits) for name, limits in self.random.items()})
+    def draw(self, rng: np.random.Generator) -> Protocol:
+        return self.at({name: each.draw(rng) for name, each in self.ranges.items()}, rng)
 
-    def check(self, read: Callable[[Batch], Floats], _: Sequence[str]) -> Verdict:
+    def source(self) -> Source:
+        # Faults show at the ends of the ranges, so find them now and not in the middle of a search.
         rng = np.random.default_rng(0)
-        batch = flatten([each for _ in range(16 if self.random else 1) for each in self.draw("checks", rng)])
-        samples = batch.samples
-        error, blind = (
-            float(samples.weight @ (guess - samples.target) ** 2) for guess in (read(batch), samples.blind)
+        ends = [dict.fromkeys(each[:2]) for each in self.ranges.values()]
+        for corner in islice(product(*ends), 256):
+            flatten(self.at(dict(zip(self.ranges, corner, strict=True)), rng))
+        first, *others = (flatten(self.draw(rng)) for _ in range(8))
+        varies = len(first.kicks.time) or any(
+            not np.array_equal(mine, theirs)
+            for other in others
+            for mine, theirs in zip((*first.doses, *first.samples), (*other.doses, *other.samples), strict=True)
         )
-        # Checks that all want one value have no spread to measure against, so its size serves instead.
-        skill = 1 - error / (blind if blind > 1e-20 else float(samples.weight @ samples.target**2) or 1.0)
-        names = "; ".join(dict.fromkeys(each.condition for each in batch.series))
-        return Verdict(
-            skill >= _CHECK_SKILL,
-            f"skill {skill:.3f}, where {_CHECK_SKILL} passes, on what it never trained on ({names})",
-        )
+        return self.draw if varies or any(len(each) > 1 for each in ends) else self.draw(rng)
+
+
+def _check(file: _File, number: int, table: _Check) -> Check:
+    with naming(f"checks[{number}]"):
+        for name in table.random.keys() - file.random.keys() if not table.has_own_condition else ():
+            raise unknown("name from [random]", name, file.random)
+    own = {number: table} if table.has_own_condition else None
+    cases = _Protocols(file, file.random | table.random, own).source() if own or table.random else None
+    return Check(table.name or f"check {number}", cases, table.rules or [SkillAtLeast()], table.draws)
+
+
+def _checks(file: _File, protocols: Source) -> list[Check]:
+    """Those that are bare conditions, with no rule or ranges of their own, are judged together by their skill."""
+    tables = dict(enumerate(file.checks, 1))
+    bare = {
+        number: table
+        for number, table in tables.items()
+        if table.has_own_condition and table.model_fields_set <= Condition.model_fields.keys()
+    }
+    checks = [_check(file, number, table) for number, table in tables.items() if number not in bare]
+    if bare:
+        name = "; ".join(table.name or f"check {number}" for number, table in bare.items())
+        checks.append(Check(name, _Protocols(file, file.random, bare).source()))
+    for check in checks:
+        batch = flatten(draw_from(check.cases or protocols, np.random.default_rng(0)))
+        with naming(f"the check '{check.name}'"):
+            check.measures(Outcome(batch, np.zeros((len(batch.samples.time), 1)), lambda: 1.0))
+    return checks
 
 
 def toml_task(text: str, name: str) -> Task:
@@ -176,22 +145,20 @@ def toml_task(text: str, name: str) -> Task:
         raise StentorError(f"not valid TOML: {error}") from None
     except ValidationError as error:
         raise StentorError(describe(error)) from None
-    for variable, (low, high) in file.random.items():
-        if low > high:
-            raise StentorError(f"random.{variable}: give the lowest value first, got [{low:g}, {high:g}]")
-    # Faults show at the ends of the ranges, so find them now and not in the middle of a search.
-    for corner, key in product(islice(product(*file.random.values()), 256), ("conditions", "checks")):
-        series = file.protocol(key, dict(zip(file.random, corner, strict=True)))
-        flatten(series)
+    if not file.conditions and not file.groups:
+        raise StentorError("conditions: missing; add [[conditions]] or [groups]")
     with naming("units"):
         units = Units(**dict(file.units))
-    return Task(
+    protocols = _Protocols(file, file.random).source()
+    task = Task(
         file.name or name,
         file.inputs,
         file.outputs,
-        partial(file.draw, "conditions") if file.random else file.protocol("conditions", {}),
+        protocols,
         file.summary,
         chemistry=file.chemistry,
         units=units,
-        verify=file.check if file.checks else None,
+        checks=_checks(file, protocols),
+        general_checks=file.general_checks,
     )
+    return replace(task, yardstick="0 is the best guess that ignores history, 1 is no error") if file.groups else task

@@ -1,0 +1,143 @@
+"""The task's test inside a search: attacking a candidate with hard cases, and training on those that break it."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from stentor.arrays import Floats
+from stentor.chemistry.tunable import Tunable
+from stentor.engine.accurate import Accurate
+from stentor.engine.exam import UNSOLVABLE, Exam, findings_of
+from stentor.engine.fast import ROWS, Adaptive
+from stentor.engine.scoring import REPORTING_TOLERANCE
+from stentor.engine.wiring import Wiring
+from stentor.errors import SolverError
+from stentor.search.measure import Loss, tolerance_for
+from stentor.tasks.batch import Batch
+from stentor.tasks.checks import Outcome, blind_distance
+from stentor.tasks.task import Purpose, Task
+from stentor.tasks.verdict import Finding
+from stentor.workers import SERIAL, Workers
+
+MOST_LESSONS = 4
+
+_ROOM_TO_ATTACK, _ROOM_TO_CONFIRM, _ROOM_TO_TRAIN = 1.0, 0.6, 2.0
+"""How far inside its limits a candidate must be. Each stage asks more than the next, so few fail late."""
+_SETS_TO_CONFIRM = 4
+_CASES_A_SET = 100_000
+_ANY_CASE = -1
+_PATIENCE = 30.0
+
+
+class Lesson(NamedTuple):
+    """A case that broke a network: its check's place in the test, and its number there.
+
+    Where a check pools its cases, no one of them is to blame, so the lesson is any of them.
+    """
+
+    check: int
+    case: int
+
+
+class Damage(NamedTuple):
+    """`shortfall` runs from 0 for a pass to 1 for failing the first check by far."""
+
+    shortfall: float
+    lessons: tuple[Lesson, ...] = ()
+
+
+def remembered(new: Iterable[Lesson], old: Iterable[Lesson]) -> tuple[Lesson, ...]:
+    return tuple(dict.fromkeys((*new, *old)))[:MOST_LESSONS]
+
+
+class Drill:
+    """One hard case as residuals: how far it is from passing with room to spare."""
+
+    def __init__(self, exam: Exam, lesson: Lesson, tolerance: float) -> None:
+        owner, self._check = exam.task.test.checks[lesson.check]
+        self._batch = batch = exam.cases(owner, self._check, [lesson.case], ROWS)
+        self._engine = Adaptive(batch, tolerance, batch.typical_level, _PATIENCE / 3)
+        self._scale = np.sqrt(batch.samples.weight / blind_distance(owner.example) / MOST_LESSONS)[:, None]
+        self.stops = len(np.unique(batch.samples.time)) + len(batch.doses.time)
+
+    def residuals(self, wiring: Wiring, constants: Floats) -> Floats | None:
+        readings = self._engine.readings(wiring, constants)
+        if readings is None:
+            return None
+        batch, rows, pools = self._batch, [], False
+        for measure in self._check.measures(Outcome(batch, readings, lambda: 1.0)):
+            if measure.series is None:
+                pools = True
+            else:
+                # A rule that is missed by far must not drown the task itself.
+                lacking = np.arcsinh(np.maximum(0, measure.excess + _ROOM_TO_TRAIN) / 3)
+                rows.append(0.1 * lacking / max(1, len(lacking) / 8) ** 0.5)
+        if pools:
+            rows.append((batch.observed(readings) - batch.samples.ideal[:, None]) * self._scale)
+        return np.vstack(rows)
+
+
+class Attacker:
+    """`attack` is quick and always uses the same cases. `confirm` is accurate, and uses others."""
+
+    def __init__(self, task: Task, seed: int) -> None:
+        self._task, self._exam = task, Exam(task, Purpose.ATTACKING, seed, share=0.4)
+        self._confirming = [
+            Exam(task, Purpose.ATTACKING, seed, first=_CASES_A_SET * (number + 1))
+            for number in range(_SETS_TO_CONFIRM)
+        ]
+        self._engine = lru_cache(maxsize=64)(self._engine_for)
+        self._drill = lru_cache(maxsize=512)(self._drill_for)
+        self.cost = len(task.test.checks) + len(task.test.verifications)
+        """In evaluations, one for each check."""
+
+    def _engine_for(self, batch: Batch) -> Adaptive:
+        return Adaptive(batch, tolerance_for(self._task, 0.01), batch.typical_level, _PATIENCE)
+
+    def _drill_for(self, lesson: Lesson, tolerance: float) -> Drill:
+        return Drill(self._exam, lesson, tolerance)
+
+    def attack(self, candidate: Tunable) -> Damage:
+        constants = candidate.constants(candidate.values[:, None])
+
+        def read(batch: Batch) -> Floats:
+            readings = self._engine(batch).readings(candidate.wiring, constants)
+            if readings is None:
+                raise SolverError("it cannot be solved")
+            return readings[:, 0]
+
+        return self._damage(self._exam.sit(read, ROWS), _ROOM_TO_ATTACK)
+
+    def confirm(self, candidate: Tunable, turn: int = 0, workers: Workers = SERIAL) -> Damage:
+        simulator = Accurate(candidate.network(), 10 * REPORTING_TOLERANCE, workers)
+        return self._damage(findings_of(simulator, self._confirming[turn % _SETS_TO_CONFIRM]), _ROOM_TO_CONFIRM)
+
+    def _damage(self, results: Iterable[list[Finding]], room: float) -> Damage:
+        """Stops at the first check that fails, and counts those after it as failed."""
+        checks = self._task.test.checks
+        for number, findings in enumerate(results):
+            broken = sorted((each for each in findings if each.excess > -room), key=lambda each: -each.excess)
+            if not broken:
+                continue
+            missed = np.arcsinh((broken[0].excess + room) / 3)
+            shortfall = (self.cost - number - 1 + 0.15 + 0.85 * missed / (missed + 1.5)) / self.cost
+            teaches = [each for each in broken if each.excess < UNSOLVABLE]
+            if number < len(checks) and checks[number][1].cases is None:
+                # Training is on the usual protocols already.
+                teaches = [each for each in teaches if each.case is not None]
+            lessons = (Lesson(number, _ANY_CASE if each.case is None else each.case) for each in teaches)
+            return Damage(float(shortfall), remembered(lessons, ())[:2])
+        return Damage(0.0)
+
+    def taught(self, loss: Loss, lessons: Sequence[Lesson], turn: int = 0, most_stops: float = np.inf) -> Loss:
+        """The loss with as many of the lessons as fit within `most_stops` doses and readings."""
+        drills = []
+        for lesson in lessons:
+            case = turn % 32 if lesson.case == _ANY_CASE else lesson.case
+            drill = self._drill(Lesson(lesson.check, case), loss.tolerance)
+            if drill.stops <= most_stops:
+                drills.append(drill.residuals)
+                most_stops -= drill.stops
+        return loss.with_extras(drills)

@@ -1,0 +1,154 @@
+"""A task's test is a list of checks. Each is a family of hard cases, with rules that must hold in them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from stentor.arrays import Floats, Ints
+from stentor.errors import StentorError, unknown
+from stentor.tasks.arithmetic import comparison, evaluate, names_in
+from stentor.tasks.batch import Batch
+from stentor.tasks.series import Source
+
+PASSING_SKILL = 0.8
+_ROOM_IN_SKILL = 0.015
+
+
+class Measure(NamedTuple):
+    """Values (rows × networks), each of which must be on one side of its limit.
+
+    `room` is how far inside the limit a search aims, so that what it passes also passes on fresh cases.
+    `series` is where each row comes from, or None for one row that pools them all.
+    """
+
+    what: str
+    value: Floats
+    limit: Floats | float
+    at_most: bool
+    room: float
+    series: Ints | None = None
+
+    @property
+    def excess(self) -> Floats:
+        """How far each value is past its limit, in rooms. One that is not a number is far past."""
+        past = (self.value - self.limit) / self.room
+        return np.clip(np.nan_to_num(past if self.at_most else -past, nan=1e6), -1e6, 1e6)
+
+
+class Outcome(NamedTuple):
+    """What a rule judges. `readings` is samples × networks, and `usual_skill` that on the task's own protocols."""
+
+    batch: Batch
+    readings: Floats
+    usual_skill: Callable[[], float]
+
+
+class Rule(Protocol):
+    def __call__(self, outcome: Outcome) -> Sequence[Measure]: ...
+
+
+def blind_distance(batch: Batch) -> float:
+    """The unit of skill. Where one constant would do, there is no spread to measure against, so its size serves."""
+    samples = batch.samples
+    gap = float(samples.weight @ (samples.blind - samples.ideal) ** 2)
+    size = float(samples.weight @ samples.ideal**2)
+    return gap if gap > 1e-20 * size else size or batch.typical_level**2
+
+
+def steady_skill(batch: Batch, readings: Floats) -> Floats:
+    """From the distance to the ideal observer: the usual skill on average, with far less noise."""
+    misses = batch.observed(readings).astype(float) - batch.samples.ideal[:, None]
+    return 1 - batch.samples.weight @ misses**2 / blind_distance(batch)
+
+
+@dataclass(frozen=True)
+class SkillAtLeast:
+    """Over all the cases together."""
+
+    least: float = PASSING_SKILL
+
+    def __call__(self, outcome: Outcome) -> Sequence[Measure]:
+        skill = steady_skill(outcome.batch, outcome.readings)
+        return [Measure("skill", skill[None], self.least, False, min(_ROOM_IN_SKILL, _share_of(1 - self.least)))]
+
+
+@dataclass(frozen=True)
+class SkillKept:
+    """Skill falls by no more than this from that on the task's usual protocols."""
+
+    within: float = 0.05
+
+    def __call__(self, outcome: Outcome) -> Sequence[Measure]:
+        fall = outcome.usual_skill() - steady_skill(outcome.batch, outcome.readings)
+        return [Measure("the fall in skill", fall[None], self.within, True, _share_of(self.within))]
+
+
+def _share_of(allowance: float) -> float:
+    return max(0.3 * allowance, 1e-6)
+
+
+@dataclass(frozen=True)
+class Within:
+    """Every reading is this near to its target."""
+
+    distance: float
+
+    def __call__(self, outcome: Outcome) -> Sequence[Measure]:
+        samples = outcome.batch.samples
+        scored = samples.weight > 0
+        misses = np.abs(outcome.batch.observed(outcome.readings) - samples.target[:, None])[scored]
+        what = "the output's distance from its target"
+        return [Measure(what, misses, self.distance, True, 0.2 * self.distance, samples.series[scored])]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A comparison that holds in every case, such as "blocked < control / 2".
+
+    Each name is a condition or group, and stands for the response that its probe elicits.
+    """
+
+    formula: str
+
+    def __call__(self, outcome: Outcome) -> Sequence[Measure]:
+        batch, (left, sign, right) = outcome.batch, comparison(self.formula)
+        probed = batch.responses.series
+        groups = np.array([batch.series[number].condition for number in probed], str)
+        named = names_in(left) + names_in(right)
+        for name in named:
+            if name not in groups:
+                raise unknown("group with a probe", name, dict.fromkeys(groups.tolist()))
+        if len({int((groups == name).sum()) for name in named}) != 1:
+            raise StentorError(f"'{self.formula}' must name groups, each of which comes once in every protocol")
+        responses = batch.responses.elicited(outcome.readings).astype(float)
+        by_group = {name: responses[groups == name] for name in named}
+        value, limit, _ = np.broadcast_arrays(evaluate(left, by_group), evaluate(right, by_group), by_group[named[0]])
+        what = f"the response in “{self.formula}”"
+        return [Measure(what, value, limit, sign == "<", 0.04 * batch.typical_level, probed[groups == named[0]])]
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """`cases` is like a task's `protocols`, and is those by default. `draws` of them give the verdict.
+
+    With `every_species`, each target's times are read for all the species that act on the outputs.
+    """
+
+    name: str
+    cases: Source | None = None
+    holds: Sequence[Rule | str] = (SkillAtLeast(),)
+    draws: int = 128
+    every_species: bool = False
+
+    def __post_init__(self) -> None:
+        listed = self.holds if isinstance(self.holds, list | tuple) else [self.holds]
+        if not listed or not 1 <= self.draws <= 20_000:
+            raise StentorError(f"check '{self.name}' needs a rule that holds, and from 1 to 20,000 draws")
+        object.__setattr__(self, "holds", tuple(listed))
+
+    def measures(self, outcome: Outcome) -> list[Measure]:
+        rules = [Contrast(each) if isinstance(each, str) else each for each in self.holds]
+        with np.errstate(all="ignore"):  # A wild network gives values that are not numbers, and those fail.
+            return [measure for rule in rules for measure in rule(outcome)]
