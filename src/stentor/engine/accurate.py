@@ -9,12 +9,13 @@ from typing import Protocol
 import numpy as np
 
 from stentor.arrays import Floats
+from stentor.engine.clocks import MOST_SPECIES_TO_LEAP, SOLVED
 from stentor.engine.kernel import Allowance, walk
 from stentor.engine.kicks import wired_kicking
 from stentor.engine.kinetics import rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
-from stentor.engine.steppers import DORMAND_PRINCE, MOST_SPECIES_TO_LEAP, SOLVED, Rosenbrock, RungeKutta
-from stentor.engine.timeline import series_in_lanes
+from stentor.engine.steppers import DORMAND_PRINCE, RungeKutta
+from stentor.engine.timeline import series_on_own_clocks
 from stentor.engine.wiring import wire_network
 from stentor.errors import SolverError, TimeLimitError
 from stentor.network import Network, Species
@@ -26,7 +27,7 @@ _ALL = (True,) * _LANES
 _TABLEAU = tuple(tuple(row) for row in DORMAND_PRINCE)
 _EXPLICIT_STEPS = Allowance(20_000.0, 30.0)
 _IMPLICIT_WORK = 2e8
-_timeline = lru_cache(maxsize=8)(series_in_lanes)
+_timeline = lru_cache(maxsize=8)(series_on_own_clocks)
 
 
 class Simulator(Protocol):
@@ -79,16 +80,16 @@ class Accurate:
             space, stiff = empty_rows(rows_needed(wiring) + (species**2 if leaps else 0), np.float64), False
             for group in groups:
                 require_time_left(self.deadline)
-                given = (wiring, constants, kicking, timeline, (group, group + 1))
+                given = (wiring, constants, kicking, timeline, (_LANES * group, min(_LANES * (group + 1), len(batch.series))))
                 if not stiff and walk(explicit, *given, _EXPLICIT_STEPS, space, _ALL, readings)[0] != SOLVED:
                     space, stiff = empty_rows(rows_needed(wiring) + species**2, np.float64), True
                 if stiff:
-                    implicit = Rosenbrock(self.tolerance, absolute)
-                    status, _, when = walk(implicit, *given, implicit_steps, space, _ALL, readings)
+                    implicit = explicit._replace(leaps=False, is_stiff=True)
+                    status, when = walk(implicit, *given, implicit_steps, space, _ALL, readings)
                     if status != SOLVED:
                         raise self._failure(space[:species], when)
 
-        count = len(timeline.bounds) - 1
+        count = -(-len(batch.series) // _LANES)
         self.workers.map(solve, [range(first, min(first + 8, count)) for first in range(0, count, 8)])
         return readings
 

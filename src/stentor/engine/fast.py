@@ -7,12 +7,13 @@ import numpy as np
 from numba.core.codegen import get_host_cpu_features
 
 from stentor.arrays import Floats
+from stentor.engine.clocks import MOST_SPECIES_TO_LEAP, SOLVED
 from stentor.engine.kernel import Allowance, walk
 from stentor.engine.kicks import wired_kicking
 from stentor.engine.kinetics import rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
-from stentor.engine.steppers import DORMAND_PRINCE, MOST_SPECIES_TO_LEAP, SOLVED, STABILISED, Euler, RungeKutta
-from stentor.engine.timeline import Timeline, series_in_lanes, variants_in_lanes
+from stentor.engine.steppers import DORMAND_PRINCE, STABILISED, Euler, RungeKutta
+from stentor.engine.timeline import Timeline, series_in_lanes, series_on_own_clocks, variants_in_lanes
 from stentor.engine.wiring import Wiring
 from stentor.tasks.batch import Batch
 
@@ -53,7 +54,7 @@ class FixedStep:
     def readings(self, wiring: Wiring, constants: Floats) -> Floats | None:
         readings = np.empty(len(self._batch.samples.time), np.float32)
         space = _workspace(rows_needed(wiring))
-        status, _, _ = walk(
+        status, _ = walk(
             self._method,
             wiring,
             constants,
@@ -71,7 +72,7 @@ class FixedStep:
 class Adaptive:
     """Error control, with either up to `LANES` variants of one network or that many series in the lanes.
 
-    Lanes share their steps, so differences between variants are smooth enough to serve as derivatives.
+    Variants share their steps, so differences between them are smooth enough to serve as derivatives.
     A network too stiff for the allowance of steps fails, which keeps one candidate from stalling a search.
     """
 
@@ -87,7 +88,7 @@ class Adaptive:
 
     @cached_property
     def _by_series(self) -> Timeline:
-        return series_in_lanes(self._batch, LANES)
+        return series_on_own_clocks(self._batch, LANES)
 
     def readings(self, wiring: Wiring, constants: Floats) -> Floats | None:
         """From constants × variants to samples × variants."""
@@ -104,7 +105,7 @@ class Adaptive:
         readings = np.empty((len(self._batch.samples.time), columns), np.float32)
         used = _FEWER if 1 < variants <= len(_FEWER) else _ALL
         groups = (0, len(timeline.bounds) - 1)
-        status, _, _ = walk(
+        status, _ = walk(
             self._method if leaps == self._method.leaps else self._method._replace(leaps=leaps),
             wiring,
             space[:count],

@@ -4,24 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from stentor.arrays import Floats
+from stentor.engine.clocks import MEMORY, SOLVED, STEPS_LEFT, STILL_GOING, advance, set_span, wind_up
 from stentor.engine.kicks import Kicking, kick
-from stentor.engine.kinetics import lay_out, start
-from stentor.engine.lanes import Used, numbers, pointer
-from stentor.engine.steppers import (
-    JUST_DOSED,
-    LAST_ERROR,
-    MEMORY,
-    NEXT_STEP,
-    SOLVED,
-    STEP_AFTER_DOSE,
-    STEPS_LEFT,
-    Euler,
-    Rosenbrock,
-    RungeKutta,
-    advance,
-)
+from stentor.engine.kinetics import System, lay_out, start
+from stentor.engine.lanes import Used, inlined, numbers, pointer
+from stentor.engine.steppers import Euler, RungeKutta
 from stentor.engine.timeline import Timeline
 from stentor.engine.wiring import Wiring
 from stentor.tasks.batch import ADD, KICK, RESTORE, SAMPLE, SAVE
@@ -34,20 +24,29 @@ class Allowance(NamedTuple):
     per_stop: float
 
 
+@inlined
+def _kick_lane(system: System, lane: int, levels: Floats, share: float, key: int, kicking: Kicking) -> None:
+    for i in range(system.species):
+        levels[i] = numbers(system.state, i)[lane]
+    kick(levels, share, key, kicking)
+    for i in range(system.species):
+        numbers(system.state, i)[lane] = levels[i]
+
+
 @njit(cache=True, nogil=True, error_model="numpy")
 def walk(
-    method: Euler | RungeKutta | Rosenbrock,
+    method: Euler | RungeKutta,
     wiring: Wiring,
     constants: Floats,
     kicking: Kicking,
     timeline: Timeline,
-    groups: tuple[int, int],
+    tracks: tuple[int, int],
     allowance: Allowance,
     workspace: Floats,
     used: Used,
     readings: Floats,
-) -> tuple[int, int, float]:
-    """Fills `readings` for a range of groups. Gives the status, with the group and time where it stopped."""
+) -> tuple[int, float]:
+    """Fills `readings` for a range of tracks. Gives the status, with the time after which it stopped."""
     system = lay_out(wiring, constants, workspace, used)
     times, entries, ports, out = (
         pointer(timeline.times),
@@ -55,46 +54,57 @@ def walk(
         pointer(wiring.ports),
         pointer(readings),
     )
-    remembered = np.empty(MEMORY)
-    levels = np.empty(system.species)
-    memory = pointer(remembered)
-    for group in range(groups[0], groups[1]):
+    clocks, bounds = timeline.clocks, pointer(timeline.bounds)
+    remembered, levels = np.empty(MEMORY), np.empty(system.species)
+    places, stops = np.empty(clocks, np.int64), np.empty(clocks)
+    memory, place, now = pointer(remembered), pointer(places), pointer(stops)
+    for first_track in range(tracks[0], tracks[1], clocks):
         start(system)
-        remembered[NEXT_STEP] = remembered[STEP_AFTER_DOSE] = np.inf
-        remembered[JUST_DOSED], remembered[STEPS_LEFT] = 1.0, allowance.at_start
-        now = remembered[LAST_ERROR] = 0.0
-        for entry in range(timeline.bounds[group], timeline.bounds[group + 1]):
-            at = 5 * entry
-            action, first, count, slot = entries[at], entries[at + 2], entries[at + 3], entries[at + 4]
-            if times[entry] > now and action != RESTORE:
+        wind_up(system, memory, clocks == 1, allowance.at_start)
+        running = waiting = (1 << min(clocks, tracks[1] - first_track)) - 1
+        for clock in range(min(clocks, tracks[1] - first_track)):
+            place[clock], now[clock] = bounds[first_track + clock], 0.0
+        left_at = 0.0
+        while True:
+            while waiting:
+                clock = trailing_zeros(waiting)
+                waiting &= waiting - 1
+                entry, end, dosed = place[clock], bounds[first_track + clock + 1], False
+                while entry < end and (times[entry] <= now[clock] or entries[5 * entry] == RESTORE):
+                    at = 5 * entry
+                    action, first, count, slot = entries[at], entries[at + 2] + clock, entries[at + 3], entries[at + 4]
+                    row = numbers(system.state, ports[entries[at + 1]])
+                    dosed |= action != SAMPLE
+                    if action == SAMPLE and count == 1:
+                        out[slot] = row[first]
+                    elif action == SAMPLE:
+                        for lane in range(count):
+                            out[slot + lane] = row[lane]
+                    elif action == SAVE:
+                        for i in range(system.species):
+                            system.saved[i] = system.state[i]
+                    elif action == RESTORE:
+                        now[clock] = times[entry]
+                        for i in range(system.species):
+                            system.state[i] = system.saved[i]
+                    elif action == KICK:
+                        for lane in range(first, first + count):
+                            _kick_lane(system, lane, levels, timeline.amounts[entry], slot, kicking)
+                    else:
+                        for lane in range(first, first + count):
+                            row[lane] = timeline.amounts[entry] + (row[lane] if action == ADD else 0.0)
+                    entry += 1
+                if entry == end:
+                    running &= ~(1 << clock)
+                    continue
+                set_span(system, memory, clock, times[entry] - now[clock], dosed)
+                place[clock], left_at, now[clock] = entry, now[clock], times[entry]
                 memory[STEPS_LEFT] += allowance.per_stop
-                status = advance(method, system, times[entry] - now, memory)
-                if status != SOLVED:
-                    return status, group, now
-                now = times[entry]
-            row = numbers(system.state, ports[entries[at + 1]])
-            if action == SAVE:
-                for i in range(system.species):
-                    system.saved[i] = system.state[i]
-            elif action == RESTORE:
-                now = times[entry]
-                for i in range(system.species):
-                    system.state[i] = system.saved[i]
-            elif action == KICK:
-                memory[JUST_DOSED] = 1.0
-                for lane in range(first, first + count):
-                    for i in range(system.species):
-                        levels[i] = numbers(system.state, i)[lane]
-                    kick(levels, timeline.amounts[entry], slot, kicking)
-                    for i in range(system.species):
-                        numbers(system.state, i)[lane] = levels[i]
-            elif action != SAMPLE:
-                memory[JUST_DOSED] = 1.0
-                for lane in range(first, first + count):
-                    row[lane] = timeline.amounts[entry] + (row[lane] if action == ADD else 0.0)
-            elif count == 1:
-                out[slot] = row[first]
-            else:
-                for lane in range(count):
-                    out[slot + lane] = row[lane]
-    return SOLVED, groups[1], 0.0
+            if not running:
+                break
+            status = advance(method, system, memory, running)
+            if status != SOLVED:
+                return status, left_at
+            waiting = running & ~int(memory[STILL_GOING])
+    # Numba would free these arrays after their last use, while the pointers still lead to them.
+    return SOLVED, 0.0 * (len(remembered) + len(places) + len(stops))

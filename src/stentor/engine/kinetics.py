@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from stentor.arrays import Floats
-from stentor.engine.lanes import Lanes, Pointer, Rows, Used, as_rows, from_row, inlined, pointer
+from stentor.engine.lanes import Lanes, Pointer, Rows, Used, as_rows, first_lane, from_row, inlined, pointer
 from stentor.engine.wiring import END, Wiring
 
 MOST_STAGES = 7
+CLOCK_ROWS = 12
 
 
 class System(NamedTuple):
@@ -27,13 +28,15 @@ class System(NamedTuple):
     flux: Rows
     slopes: Rows
     saved: Rows
+    clocks: Rows
+    shared_clock: Rows
     spare: Rows
 
 
 def rows_needed(wiring: Wiring) -> int:
     """Working rows up to `spare`."""
     species = len(wiring.starts) - 1
-    return 2 * (species + 2 + len(wiring.shifts)) + len(wiring.factors) // 4 + (MOST_STAGES + 1) * species
+    return 2 * (species + 2 + len(wiring.shifts)) + len(wiring.factors) // 4 + (MOST_STAGES + 1) * species + CLOCK_ROWS
 
 
 @inlined
@@ -43,6 +46,7 @@ def lay_out(wiring: Wiring, constants: Floats, workspace: Floats, used: Used) ->
     trial = from_row(state, species + 2 + product_count)
     flux = from_row(trial, species + 2 + product_count)
     slopes = from_row(flux, flux_count)
+    clocks = from_row(slopes, (MOST_STAGES + 1) * species)
     return System(
         species,
         product_count,
@@ -59,7 +63,9 @@ def lay_out(wiring: Wiring, constants: Floats, workspace: Floats, used: Used) ->
         flux,
         slopes,
         from_row(slopes, MOST_STAGES * species),
-        from_row(slopes, (MOST_STAGES + 1) * species),
+        clocks,
+        first_lane(clocks),
+        from_row(clocks, CLOCK_ROWS),
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from stentor.arrays import Floats
 
@@ -86,6 +86,12 @@ def as_rows(_: Any, array: Any, used: Any) -> Any:
     return kind(array, used), _array_data
 
 
+@intrinsic
+def first_lane(_: Any, rows: Any) -> Any:
+    """The same rows, one lane wide."""
+    return RowsType(LanesType(rows.lanes.dtype, 1))(rows), lambda context, builder, signature, given: given[0]
+
+
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     row = context.cast(builder, arguments[1], signature.args[1], types.intp)
     stride = ROW_BYTES * 8 // signature.args[0].lanes.dtype.bitwidth
@@ -122,65 +128,64 @@ def _vector_addresses(context: Any, builder: Any, signature: Any, arguments: Any
     return [builder.gep(first, [_INT(part)], inbounds=True) for part in range(lanes.parts)]
 
 
-@intrinsic
-def _load(_: Any, rows: Any, row: Any) -> Any:
+# Operators are typed and lowered directly. As overloads, each use with new types would be compiled on its own.
+@type_callable(operator.getitem)
+def _type_of_row(_: Any) -> Any:
+    return lambda rows, row: rows.lanes if isinstance(rows, RowsType) else None
+
+
+@lower_builtin(operator.getitem, RowsType, types.Integer)
+def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    addresses = _vector_addresses(context, builder, signature, arguments)
+    return cgutils.pack_array(builder, [builder.load(address, align=4) for address in addresses])
+
+
+@type_callable(operator.setitem)
+def _type_of_storing(_: Any) -> Any:
+    return lambda rows, row, value: types.none if isinstance(rows, RowsType) else None
+
+
+@lower_builtin(operator.setitem, RowsType, types.Integer, types.Any)
+def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    vectors = _vectors(context, builder, arguments[2], signature.args[2], signature.args[0].lanes)
+    for vector, address in zip(vectors, _vector_addresses(context, builder, signature, arguments), strict=True):
+        builder.store(vector, address, align=4)
+    return context.get_dummy_value()
+
+
+def _lanes_among(*kinds: Any) -> Any:
+    return next((kind for kind in kinds if isinstance(kind, LanesType)), None)
+
+
+def _emitter(build: Callable[..., Any], join: Any = None) -> Any:
+    """Applies `build` to each part of the operands, any of which may be a plain number. `join` reduces the parts."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        addresses = _vector_addresses(context, builder, signature, arguments)
-        return cgutils.pack_array(builder, [builder.load(address, align=4) for address in addresses])
+        lanes, pairs = _lanes_among(*signature.args), zip(arguments, signature.args, strict=True)
+        operands = [_vectors(context, builder, value, kind, lanes) for value, kind in pairs]
+        parts = [build(builder, *vectors) for vectors in zip(*operands, strict=True)]
+        return reduce(partial(join, builder), parts) if join else cgutils.pack_array(builder, parts)
 
-    return rows.lanes(rows, row), emit
-
-
-@intrinsic
-def _store(_: Any, rows: Any, row: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vectors = _vectors(context, builder, arguments[2], value, rows.lanes)
-        for vector, address in zip(
-            vectors, _vector_addresses(context, builder, signature, arguments), strict=True
-        ):
-            builder.store(vector, address, align=4)
-
-    return types.void(rows, row, value), emit
-
-
-@overload(operator.getitem, jit_options=INLINE, strict=False)
-def _get_row(rows: Any, row: Any) -> Any:
-    return (lambda rows, row: _load(rows, row)) if isinstance(rows, RowsType) else None
-
-
-@overload(operator.setitem, jit_options=INLINE, strict=False)
-def _set_row(rows: Any, row: Any, value: Any) -> Any:
-    return (lambda rows, row, value: _store(rows, row, value)) if isinstance(rows, RowsType) else None
+    return emit
 
 
 def _lanewise(build: Callable[[Any, Any, Any], Any], result: Any = None, join: Any = None) -> Any:
-    """An operation on two vectors, either of which may be a plain number. `join` reduces its parts to one `result`."""
+    """An operation on two vectors, which gives a vector or else one `result`."""
 
     @intrinsic
     def operation(_: Any, left: Any, right: Any) -> Any:
-        lanes = left if isinstance(left, LanesType) else right
-
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            pairs = zip(arguments, signature.args, strict=True)
-            operands = [_vectors(context, builder, value, kind, lanes) for value, kind in pairs]
-            parts = [build(builder, *vectors) for vectors in zip(*operands, strict=True)]
-            return reduce(partial(join, builder), parts) if join else cgutils.pack_array(builder, parts)
-
-        return (result or lanes)(left, right), emit
+        return (result or _lanes_among(left, right))(left, right), _emitter(build, join)
 
     return operation
 
 
 def _define(instruction: str, *operators: Any) -> None:
     # "contract" lets a multiplication and an addition fuse. Nothing is reordered.
-    operation = _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract",)))
-
-    def choose(left: Any, right: Any) -> Any:
-        involved = isinstance(left, LanesType) or isinstance(right, LanesType)
-        return (lambda left, right: operation(left, right)) if involved else None
-
+    emit = _emitter(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract",)))
     for each in operators:
-        overload(each, jit_options=INLINE, strict=False)(choose)
+        type_callable(each)(lambda _: lambda left, right: _lanes_among(left, right))
+        lower_builtin(each, LanesType, types.Any)(emit)
+        lower_builtin(each, types.Number, LanesType)(emit)
 
 
 _define("fadd", operator.add, operator.iadd)
@@ -218,6 +223,67 @@ any_differs = _lanewise(
 )
 greatest = _lanewise(_greatest, types.float64, _larger)
 """The largest lane. The second argument stands in for any lane that is not a number."""
+is_below = _lanewise(
+    lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), _all(a.type, 1.0), a.type(None))
+)
+"""1 in each lane where it is so, and 0 elsewhere."""
+
+
+def _all(vector: Any, value: float) -> Any:
+    return ir.Constant(vector, [value] * vector.count)
+
+
+def _blend(builder: Any, mask: Any, if_set: Any, otherwise: Any) -> Any:
+    zero = mask.type(None)
+    is_set = builder.fcmp_ordered(">", mask, zero)
+    # LLVM would turn one plain select into a masked store, which is very slow on AMD processors.
+    return builder.fadd(builder.select(is_set, if_set, zero), builder.select(is_set, zero, otherwise))
+
+
+@intrinsic
+def choose(_: Any, mask: Any, if_set: Any, otherwise: Any) -> Any:
+    """Lane by lane, by whether the mask is above zero."""
+    return mask(mask, if_set, otherwise), _emitter(_blend)
+
+
+@intrinsic
+def lanes_below(_: Any, left: Any, right: Any) -> Any:
+    """An integer with a bit for each lane where it is so."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = ir.IntType(64)
+        bits = word(0)
+        for part, pair in enumerate(zip(*(_vectors(context, builder, each, left, left) for each in arguments), strict=True)):
+            own = builder.bitcast(builder.fcmp_ordered("<", *pair), ir.IntType(left.width))
+            bits = builder.or_(bits, builder.shl(builder.zext(own, word), word(part * left.width)))
+        return bits
+
+    return types.int64(left, right), emit
+
+
+def _through_single_bits(to_bits: bool) -> Any:
+    """The bits of a single-precision number, read as an integer, are nearly linear in its logarithm."""
+
+    def build(builder: Any, values: Any) -> Any:
+        singles, words = (ir.VectorType(kind, values.type.count) for kind in (ir.FloatType(), _INT))
+        narrow = values if values.type == singles else builder.fptrunc(values, singles)
+        if to_bits:
+            exponents = builder.fmul(builder.sitofp(builder.bitcast(narrow, words), singles), _all(singles, 2.0**-23))
+            result = builder.fsub(exponents, _all(singles, 126.96))
+        else:
+            exponents = builder.fmul(builder.fadd(narrow, _all(singles, 127.0)), _all(singles, 2.0**23))
+            result = builder.bitcast(builder.fptosi(exponents, words), singles)
+        return result if values.type == singles else builder.fpext(result, values.type)
+
+    @intrinsic
+    def operation(_: Any, lanes: Any) -> Any:
+        return lanes(lanes), _emitter(build)
+
+    return operation
+
+
+rough_log2, rough_exp2 = _through_single_bits(True), _through_single_bits(False)
+"""Good to about 6%, which is enough for choosing a step."""
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""A batch as one list of things to do, sorted by time, for each group of lanes."""
+"""A batch as one list of things to do, sorted by time, for each clock."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from stentor.tasks.batch import KICK, RESTORE, SAMPLE, SAVE, Batch
 
 
 class Timeline(NamedTuple):
-    """Group g runs the entries `bounds[g]:bounds[g + 1]`.
+    """Track t is the entries `bounds[t]:bounds[t + 1]`. `clocks` tracks run at once, each in its own lane.
 
     An entry is an action, a port, its first lane, its number of lanes, and where a reading goes or a kick's key.
     """
@@ -19,6 +19,7 @@ class Timeline(NamedTuple):
     times: Floats
     entries: Ints
     amounts: Floats
+    clocks: int = 1
 
 
 class _Events(NamedTuple):
@@ -46,12 +47,17 @@ def _events(batch: Batch, per_sample: int) -> _Events:
 
 
 def series_in_lanes(batch: Batch, width: int) -> Timeline:
-    """Each lane runs another series of one network. There is one reading for each sample."""
+    """Each lane runs another series of one network, all on one clock. There is one reading for each sample."""
     events, count = _events(batch, 1), len(batch.series)
     # Spare lanes copy the last series' doses, so that they cannot fail where no real series does.
     copied = (events.series == count - 1) & (events.action != SAMPLE)
     lanes = np.where(copied, 1 + -count % width, 1)
     return _sorted(events, events.series // width, -(-count // width), events.series % width, lanes)
+
+
+def series_on_own_clocks(batch: Batch, width: int) -> Timeline:
+    """Each lane runs another series of one network at its own pace."""
+    return series_in_lanes(batch, 1)._replace(clocks=min(width, len(batch.series)))
 
 
 def variants_in_lanes(batch: Batch, width: int) -> Timeline:

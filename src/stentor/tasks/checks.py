@@ -33,7 +33,7 @@ class Measure(NamedTuple):
     @property
     def excess(self) -> Floats:
         """How far each value is past its limit, in rooms. One that is not a number is far past."""
-        past = (self.value - self.limit) / self.room
+        past = (np.asarray(self.value, float) - self.limit) / self.room
         return np.clip(np.nan_to_num(past if self.at_most else -past, nan=1e6), -1e6, 1e6)
 
 
