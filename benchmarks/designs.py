@@ -17,7 +17,7 @@ import stentor
 from stentor import Network, Reaction, Series, Species, Targets, Task, side
 from stentor.formats import sbml_writer
 from stentor.tasks.batch import flatten
-from stentor.tasks.task import Verdict
+from stentor.tasks.verdict import Verdict
 
 SEEDS = range(101, 151)
 

@@ -29,6 +29,7 @@ def check_page(path):
         page, requests = browser.new_page(), []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         for width in (1400, 360):
             page.set_viewport_size({"width": width, "height": 900})
             assert page.evaluate(OVERLAPS) == []

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from stentor.formats import load, save
     from stentor.network import Network, Reaction, Species, Units, side
     from stentor.tasks.catalog import get_task
+    from stentor.tasks.checks import Check, SkillAtLeast, SkillKept, Within
     from stentor.tasks.objectives import on_trajectories
-    from stentor.tasks.series import Doses, Series, Targets
+    from stentor.tasks.series import Doses, Kicks, Probe, Series, Targets, log_uniform
     from stentor.tasks.task import Task
+    from stentor.tasks.trials import Group, Phase, Schedule
     from stentor.verbs.assaying import assay, assay_many
     from stentor.verbs.baldwin_effect import run_baldwin
     from stentor.verbs.evolving import evolve
@@ -35,7 +37,9 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "network": ("Network", "Reaction", "Species", "Units", "side"),
-    "tasks.series": ("Doses", "Series", "Targets"),
+    "tasks.series": ("Doses", "Kicks", "Probe", "Series", "Targets", "log_uniform"),
+    "tasks.trials": ("Group", "Phase", "Schedule"),
+    "tasks.checks": ("Check", "SkillAtLeast", "SkillKept", "Within"),
     "tasks.task": ("Task",),
     "tasks.catalog": ("get_task",),
     "tasks.objectives": ("on_trajectories",),

@@ -1,6 +1,7 @@
 """Species and mass-action reactions. Immutable, and the same whether evolved, typed or imported."""
 
 import html
+import json
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -146,6 +147,18 @@ class Reaction:
 
         return f"{written(self.reactants)} {'⇌' if self.reverse else '→'} {written(self.products)}"
 
+    def effective(self, levels: Mapping[str, float]) -> "Reaction":
+        """The same flux, with species that stay at these levels taken into the rate constants."""
+        if self.quantum or self.species.isdisjoint(levels):
+            return self
+
+        def without(factors: tuple[str, ...] | None) -> tuple[str, ...] | None:
+            return factors and tuple(name for name in factors if name not in levels)
+
+        forward, reverse = (step.rate * math.prod(levels.get(name, 1) for name in step.factors) for step in self.steps)
+        reactants, products = (tuple(each for each in members if each[0] not in levels) for members in (self.reactants, self.products))
+        return Reaction(self.id, reactants, products, forward, reverse, without(self.forward_factors), without(self.reverse_factors))
+
     @property
     def constants(self) -> str:
         return f"{self.forward:.4g}" + (f", back {self.reverse:.4g}" if self.reverse else "")
@@ -166,7 +179,7 @@ class Units:
 
 @dataclass(frozen=True)
 class Network:
-    """Decay and inflow are reactions like any other. `genome` is text that only the chemistry layer reads."""
+    """Decay and inflow are reactions like any other. `genome` is JSON that the chemistry layer writes."""
 
     species: tuple[Species, ...]
     reactions: tuple[Reaction, ...]
@@ -232,9 +245,20 @@ class Network:
     def with_reactions(self, reactions: tuple[Reaction, ...]) -> Self:
         return replace(self, reactions=reactions, genome="")
 
+    def as_shown(self, reactions: Iterable[Reaction], ports: Collection[str]) -> list[Reaction]:
+        """With effective rates, and ∅ for each boundary species that is not one of a task's ports."""
+        levels = {each.id: each.initial for each in self.species if each.boundary and each.id not in ports}
+        return [each.effective(levels) for each in reactions]
+
     def __str__(self) -> str:
-        width = max((len(each.equation()) for each in self.reactions), default=0)
-        return "\n".join(f"{each.equation():<{width}}   k = {each.constants}" for each in self.reactions)
+        # Only an evolved network knows its ports. In any other, a boundary species may be an input.
+        try:
+            ports = json.loads(self.genome)["ports"]
+        except (ValueError, KeyError, TypeError):
+            ports = self.ids
+        shown = self.as_shown(self.reactions, ports)
+        width = max((len(each.equation()) for each in shown), default=0)
+        return "\n".join(f"{each.equation():<{width}}   k = {each.constants}" for each in shown)
 
     def _repr_html_(self) -> str:
         size = f"{len(self.species)} species, {self.size_in_words}"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stentor.analysis.manipulations import pushed
+from stentor.analysis.roles import roles_of
 from stentor.engine.accurate import Accurate, Simulator
 from stentor.engine.trajectory import time_course
 from stentor.network import Network
@@ -33,14 +34,14 @@ def shown_series(task: Task) -> list[tuple[str, Series]]:
             for part in task.parts
             for title, series in shown_series(part)[:2]
         ]
-    series = task.batch(1, Purpose.DISPLAY).series
+    series = task.batch(1, Purpose.DISPLAY).written
     stride = 1 if len(series) <= _MOST_CONDITIONS else -(-len(series) // 4)
     return [(each.condition, each) for each in series[::stride]]
 
 
-def courses(simulator: Simulator | None, shown: list[tuple[str, Series]]) -> list[Course]:
+def courses(simulator: Simulator | None, shown: list[tuple[str, Series]], inputs: Sequence[str] | None = None) -> list[Course]:
     def levels(series: Series) -> pd.DataFrame:
-        times, found = time_course(simulator, series) if simulator else (np.empty(0), {})
+        times, found = time_course(simulator, series, inputs=inputs) if simulator else (np.empty(0), {})
         return pd.DataFrame(found, index=pd.Index(times, name="time"))
 
     return [Course(title, series, levels(series)) for title, series in shown]
@@ -48,7 +49,10 @@ def courses(simulator: Simulator | None, shown: list[tuple[str, Series]]) -> lis
 
 def pushed_courses(network: Network, task: Task, species: Sequence[str]) -> list[Course]:
     """More decay where a response is wanted, and more inflow where it is not."""
-    shown = shown_series(task)[:2]
+    shown, roles = shown_series(task)[:2], roles_of(task)
+    if roles and not task.stimulation:
+        by_wanted = {any(each.is_high for each in answers): series for series, answers in reversed(roles.lives)}
+        shown = [(by_wanted[wanted].condition, by_wanted[wanted]) for wanted in (True, False)]
     return [
         course
         for name in species

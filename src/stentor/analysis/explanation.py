@@ -1,6 +1,6 @@
 """Every analysis of one network on one task, gathered."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -9,17 +9,21 @@ from stentor.analysis.assay.association import Design
 from stentor.analysis.assay.battery import Outcome
 from stentor.analysis.assay.examination import association_alone
 from stentor.analysis.beliefs import BeliefFit, fit_beliefs, random_network
+from stentor.analysis.deciding_cases import ShownCase, deciding_cases
 from stentor.analysis.dynamics import Course, courses, pushed_courses, shown_series
+from stentor.analysis.elicitation import Elicitation, elicitation
 from stentor.analysis.manipulations import importance, manipulations, trial
 from stentor.analysis.memory import Memory, find_memory
 from stentor.analysis.motifs import Motif, connection_density, find_motifs
+from stentor.analysis.roles import Roles, roles_of
 from stentor.engine.accurate import Accurate
-from stentor.engine.scoring import Score, verify
+from stentor.engine.scoring import Score
 from stentor.errors import SolverError
 from stentor.network import Network
 from stentor.search.prune import Pruned
 from stentor.tasks.learning import WORLDS
-from stentor.tasks.task import Purpose, Task, Verdict
+from stentor.tasks.task import Purpose, Task
+from stentor.tasks.verdict import Verdict
 from stentor.workers import Workers
 
 RANDOM_NETWORKS = 8
@@ -27,26 +31,32 @@ RANDOM_NETWORKS = 8
 
 @dataclass(frozen=True, eq=False)
 class Conditioning:
-    """The analyses that need S, C and O. `beliefs` begins with the task's own world, or else with ab-ba."""
+    """The analyses that need a cue and a reinforcer. The last four need the paper's own tasks.
 
+    `beliefs` begins with the task's own world, or else with ab-ba.
+    """
+
+    roles: Roles
     motifs: list[Motif]
-    beliefs: list[BeliefFit]
-    random_correlations: list[float]
-    extinction: pd.DataFrame
-    by_period: pd.DataFrame
     association: Outcome
+    elicitation: Elicitation | None
+    beliefs: list[BeliefFit] = field(default_factory=list)
+    random_correlations: list[float] = field(default_factory=list)
+    extinction: pd.DataFrame | None = None
+    by_period: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """The memory and the motifs are the core's. The other tests are of the whole network."""
+    """The memory and the motifs are the core's. `verdicts` are of both, and the rest of the whole network."""
 
     task: Task
     network: Network
     score: Score
     core: Network
     core_score: Score
-    verdict: Verdict
+    verdicts: dict[str, Verdict]
+    cases: list[ShownCase] = field(repr=False)
     density: float
     importance: pd.DataFrame
     core_importance: pd.DataFrame
@@ -59,23 +69,44 @@ class Explanation:
     conditioning: Conditioning | None = field(repr=False)
     left_out_because: str
 
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.score.verdict
 
-def _conditioning(network: Network, core: Network, task: Task, workers: Workers) -> Conditioning:
-    given = task.conditioning
+
+def _conditioning(network: Network, core: Network, task: Task, workers: Workers) -> Conditioning | None:
+    if (roles := roles_of(task)) is None:
+        return None
+    cue, reinforcer, given = roles.cue, roles.reinforcer, task.stimulation
+    gap = roles.gap or roles.window
+    design = Design(
+        stimulus=cue.species,
+        control=reinforcer.species,
+        output=roles.output,
+        dose=cue.dose,
+        control_dose=reinforcer.dose,
+        # The paper's tasks differ in their periods, and share one here so that they can be compared.
+        period=2 if given else max(roles.period, 3 * gap),
+        gap=gap,
+    )
+    found = Conditioning(
+        roles,
+        [motif for each in (cue.species, *roles.other_cues) for motif in find_motifs(core, each, reinforcer.species, roles.output)],
+        association_alone(Accurate(network), design),
+        elicitation(Accurate(network), task),
+    )
+    if not given:
+        return found
     own = task.name if task.name in WORLDS else "ab-ba"
     subjects = [(network, world) for world in dict.fromkeys((own, *WORLDS))]
     controls = [(random_network(seed), own) for seed in range(RANDOM_NETWORKS)]
     fits = workers.map(lambda job: fit_beliefs(*job, given), subjects + controls)
-    return Conditioning(
-        find_motifs(core),
-        fits[: len(subjects)],
-        [fit.correlation for fit in fits[len(subjects) :]],
-        stress.extinction(network, given.bolus),
-        stress.skill_by_period(network, task.name, given, workers),
-        association_alone(
-            Accurate(network),
-            Design(stimulus="S", control="C", output="O", dose=given.bolus, period=2, gap=0.2),
-        ),
+    return replace(
+        found,
+        beliefs=fits[: len(subjects)],
+        random_correlations=[fit.correlation for fit in fits[len(subjects) :]],
+        extinction=stress.extinction(network, given.bolus),
+        by_period=stress.skill_by_period(network, task.name, given, workers),
     )
 
 
@@ -87,20 +118,23 @@ def explain(pruned: Pruned, task: Task, scores: tuple[Score, Score], workers: Wo
         memory = find_memory(core, task, workers)
         shown = pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1]))
         conditioning, left_out = (
-            _conditioning(network, core, task, workers) if task.conditioning else None,
+            _conditioning(network, core, task, workers),
             "",
         )
     except SolverError as error:
         # These go far beyond the task, where a network that conserves nothing may blow up.
         memory = Memory((), (), pd.DataFrame(), manipulations(core, task, workers))
         shown, conditioning, left_out = [], None, str(error)
+    networks = {"whole network": network} | ({} if core is network else {"core": core})
+    verdicts = {label: each.verdict for label, each in zip(networks, scores, strict=False) if each.verdict}
     return Explanation(
         task,
         network,
         scores[0],
         core,
         scores[1],
-        verify(Accurate(network), task),
+        verdicts,
+        deciding_cases(task, networks, verdicts),
         connection_density(network),
         importance(network, task, workers),
         importance(core, task, workers),
@@ -110,7 +144,7 @@ def explain(pruned: Pruned, task: Task, scores: tuple[Score, Score], workers: Wo
         memory,
         stress.skill_by_rate_error(network, task, workers),
         stress.skill_by_molecule_count(network, task, workers),
-        courses(Accurate(network), shown_series(task)),
+        courses(Accurate(network), shown_series(task), task.inputs),
         shown,
         conditioning,
         left_out,

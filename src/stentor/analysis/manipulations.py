@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from stentor.arrays import Floats
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import Score, score_readings
 from stentor.errors import SolverError
@@ -19,6 +20,9 @@ TOLERANCE = 1e-4
 
 EXTRA_DECAY, EXTRA_INFLOW = 100.0, 5.0
 """At the paper's step of 0.01. They scale with a task's own step."""
+
+_RUNAWAY = 1000
+"""An error that grows by this factor says only that the output has run away, so it is left blank."""
 
 
 def _with(network: Network, added: Reaction) -> Network:
@@ -58,6 +62,11 @@ def measure_name(score: Score) -> str:
     return "error" if score.skill is None else "skill"
 
 
+def skill_lost(before: float, after: Floats) -> Floats:
+    """No more can be lost than there was, however far a broken network runs away."""
+    return np.fmin(before - after, max(before, 0.0))
+
+
 def trial(networks: Sequence[Network], task: Task, batch: Batch, workers: Workers = SERIAL) -> pd.DataFrame:
     """For each network: its standing, and its mean output where the target is high and where it is low.
 
@@ -65,7 +74,7 @@ def trial(networks: Sequence[Network], task: Task, batch: Batch, workers: Worker
     """
     samples = batch.samples
     high = samples.target > np.average(samples.target, weights=samples.weight)
-
+    low = ~high & (samples.weight > 0)
     steady = batch.denoised()
 
     def one(network: Network) -> tuple[float, ...]:
@@ -73,7 +82,8 @@ def trial(networks: Sequence[Network], task: Task, batch: Batch, workers: Worker
             readings = Accurate(network, TOLERANCE).readings(batch)
         except SolverError:
             return (np.nan,) * 3
-        means = (float(readings[chosen].mean()) if chosen.any() else np.nan for chosen in (high, ~high))
+        observed = batch.observed(readings)
+        means = (float(observed[chosen].mean()) if chosen.any() else np.nan for chosen in (high, low))
         return standing(score_readings(readings, task, steady)), *means
 
     return pd.DataFrame(
@@ -101,13 +111,18 @@ def importance(network: Network, task: Task, workers: Workers = SERIAL) -> pd.Da
         for gone in conversions
     ]
     standings = trial([network, *lacking], task, batch, workers).standing.to_numpy()
-    worse = 1 if score_readings(batch.samples.target, task, batch).skill is None else -1
+    if score_readings(batch.samples.target, task, batch).skill is None:
+        worse = standings[1:] - standings[0]
+        worse[worse > _RUNAWAY * max(standings[0], batch.typical_level**2)] = np.nan
+    else:
+        worse = skill_lost(standings[0], standings[1:])
+    conversions = tuple(network.as_shown(conversions, task.ports))
     return pd.DataFrame(
         {
             "reaction": [each.id for each in conversions],
             "equation": [each.equation() for each in conversions],
             "forward": [each.forward for each in conversions],
             "reverse": [each.reverse for each in conversions],
-            "importance": worse * (standings[1:] - standings[0]),
+            "importance": worse,
         }
     )

@@ -11,22 +11,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from stentor.analysis.manipulations import TOLERANCE, manipulations
+from stentor.analysis.manipulations import TOLERANCE, manipulations, skill_lost
+from stentor.analysis.roles import Pulse, Roles, given, pulses_of, roles_of
 from stentor.arrays import Floats
 from stentor.engine.accurate import Accurate
 from stentor.engine.trajectory import trajectories
 from stentor.network import Network
 from stentor.tasks.batch import flatten
-from stentor.tasks.learning import GAP, STEP
-from stentor.tasks.series import Doses, Series, Targets
-from stentor.tasks.task import Purpose, Task
+from stentor.tasks.series import Series, Targets
+from stentor.tasks.task import Task
 from stentor.workers import SERIAL, Workers
 
 LONG_TERM, SHORT_TERM = "long-term memory", "short-term memory"
 
-_GAP, _QUIET = GAP * STEP, 0.6
+_WINDOWS_TO_SETTLE = 3
 _LEAST_RESPONSE, _LEAST_SHARE = 0.1, 0.25
-_RESTS = np.concatenate(([0.0], np.geomspace(0.01, 300, 90)))
+_RESTS = np.concatenate(([0.0], np.geomspace(0.05, 1500, 90)))
+"""In response windows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,35 +45,33 @@ class _Bench:
     """Short experiments that begin from given states, each a row of concentrations."""
 
     network: Network
-    bolus: float
+    roles: Roles
 
-    def run(self, states: Sequence[Floats] | Floats, dosed: str | None, times: Floats) -> Floats:
-        ids, boluses = self.network.ids, {dosed: Doses(0.0, self.bolus)} if dosed else {}
+    def run(self, states: Sequence[Floats] | Floats, dosed: Pulse | None, times: Floats) -> Floats:
+        ids, experiment = self.network.ids, given(Series("", times[-1]), [dosed] if dosed else [])
         series = [
-            Series("", times[-1], boluses, start=dict(zip(ids, np.maximum(state, 0), strict=True)))
+            replace(experiment, start=dict(zip(ids, np.maximum(state, 0), strict=True)))
             for state in states
         ]
         return trajectories(Accurate(self.network, TOLERANCE).readings, ids, series, times)
 
-    def after(self, states: Sequence[Floats] | Floats, dosed: str | None, time: float) -> Floats:
+    def after(self, states: Sequence[Floats] | Floats, dosed: Pulse | None, time: float) -> Floats:
         return self.run(states, dosed, np.array([time]))[:, :, 0]
 
     def response(self, states: Floats) -> Floats:
-        return self.run(states, "S", STEP * np.arange(1, GAP + 1))[:, self.network.index("O")].mean(axis=1)
+        times = self.roles.window * np.arange(1, 21) / 20
+        return self.run(states, self.roles.cue, times)[:, self.network.index(self.roles.output)].mean(axis=1)
 
 
-def _trained_states(network: Network, task: Task) -> tuple[Floats, Floats]:
-    """The mean state a little after the last dose, where a response is wanted and where it is not."""
-    series = [each for each in task.batch(8, Purpose.ANALYSIS).series if np.size(each.targets["O"].times)]
-    wanted = np.array([np.asarray(each.targets["O"].values).any() for each in series])
-    ends = [
-        max(np.max(doses.times, initial=0.0) for doses in each.boluses.values()) + _QUIET for each in series
-    ]
-    read = [
-        replace(each, targets=dict.fromkeys(network.ids, Targets(end)))
-        for each, end in zip(series, ends, strict=True)
-    ]
-    states = Accurate(network, TOLERANCE).readings(flatten(read)).reshape(len(series), -1)
+def _trained_states(network: Network, roles: Roles) -> tuple[Floats, Floats]:
+    """The mean state at the probe, or a little after the last dose, where a response is wanted and where it is not."""
+    read = []
+    for series, _ in roles.lives:
+        last = pulses_of(series)[-1]
+        end = series.probe.time if series.probe else last.time + (last.width or 0) + _WINDOWS_TO_SETTLE * roles.window
+        read.append(replace(series, targets=dict.fromkeys(network.ids, Targets(end)), probe=None))
+    wanted = np.array([any(each.is_high for each in answers) for _, answers in roles.lives])
+    states = Accurate(network, TOLERANCE).readings(flatten(read)).reshape(len(read), -1)
     return states[wanted].mean(axis=0), states[~wanted].mean(axis=0)
 
 
@@ -88,23 +87,24 @@ def _shares(outcomes: Floats, least: float) -> Floats:
 
 def _half_lives(bench: _Bench, first: Floats, second: Floats) -> Floats:
     """How long each species takes, at rest, to lose half the difference between two states for good."""
-    difference = np.abs(np.subtract(*bench.run([first, second], None, _RESTS)))
+    difference = np.abs(np.subtract(*bench.run([first, second], None, bench.roles.window * _RESTS)))
     lasting = difference > difference[:, :1] / 2
     last = len(_RESTS) - 1 - np.argmax(lasting[:, ::-1], axis=1)
-    return np.where(difference[:, 0] > 1e-9, np.append(_RESTS[1:], np.inf)[last], np.nan)
+    return np.where(difference[:, 0] > 1e-9 * bench.roles.level, bench.roles.window * np.append(_RESTS[1:], np.inf)[last], np.nan)
 
 
 def find_memory(network: Network, task: Task, workers: Workers = SERIAL) -> Memory:
-    """For a task with the inputs S and C and the output O. Other tasks get the manipulations alone."""
+    """For a task of conditioning. Other tasks get the manipulations alone."""
     pushes = manipulations(network, task, workers)
     evidence = pd.DataFrame({"species": network.ids})
-    if not task.conditioning:
+    if (roles := roles_of(task)) is None:
         return Memory((), (), evidence, pushes)
-    bench = _Bench(network, float(task.batch(8, Purpose.ANALYSIS).doses.amount.max()))
-    trained, untrained = _trained_states(network, task)
+    bench = _Bench(network, roles)
+    quiet = _WINDOWS_TO_SETTLE * roles.window
+    trained, untrained = _trained_states(network, roles)
     carried = (
         sum(
-            _shares(bench.response(_transplants(*pair)), _LEAST_RESPONSE)
+            _shares(bench.response(_transplants(*pair)), _LEAST_RESPONSE * roles.level)
             for pair in ((trained, untrained), (untrained, trained))
         )
         / 2
@@ -112,19 +112,19 @@ def find_memory(network: Network, task: Task, workers: Workers = SERIAL) -> Memo
     evidence["response_carried"] = carried
     evidence["half_life"] = _half_lives(bench, trained, untrained)
     worst = pushes.groupby("species").standing.min().reindex(network.ids).to_numpy()
-    evidence["skill_lost_when_pushed"] = pushes.standing[0] - worst
-    matters = ~(evidence.skill_lost_when_pushed < 0.3 * abs(pushes.standing[0]))
+    evidence["skill_lost_when_pushed"] = skill_lost(pushes.standing[0], worst)
+    matters = ~(evidence.skill_lost_when_pushed < 0.3 * max(0, pushes.standing[0]))
     long_term = (
-        matters & (evidence.half_life > _QUIET) & (carried >= min(_LEAST_SHARE, max(0.1, np.max(carried))))
+        matters & (evidence.half_life > quiet) & (carried >= min(_LEAST_SHARE, max(0.1, np.max(carried))))
     )
     evidence["trace_carried"], evidence["trace_half_life"] = 0.0, np.nan
     if long_term.any():
         store = int(evidence.response_carried.where(long_term).idxmax())
         midway, least = (trained + untrained) / 2, 0.01 * abs(trained[store] - untrained[store])
-        for first, second in (("S", "C"), ("C", "S")):
-            primed, idle = (bench.after([midway], dosed, _GAP)[0] for dosed in (first, None))
+        for first, second in ((roles.cue, roles.reinforcer), (roles.reinforcer, roles.cue)):
+            primed, idle = (bench.after([midway], dosed, roles.gap or roles.window)[0] for dosed in (first, None))
             states = _transplants(primed, idle)
-            mark = (bench.after(states, second, _QUIET) - bench.after(states, None, _QUIET))[:, store]
+            mark = (bench.after(states, second, quiet) - bench.after(states, None, quiet))[:, store]
             if (shares := _shares(mark, least))[~long_term].max(initial=0) >= _LEAST_SHARE:
                 evidence["trace_carried"], evidence["trace_half_life"] = (
                     shares,

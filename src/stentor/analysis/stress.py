@@ -95,8 +95,11 @@ def skill_by_rate_error(
 def skill_by_molecule_count(network: Network, task: Task, workers: Workers = SERIAL) -> pd.DataFrame:
     """Exact stochastic runs at growing volumes, for as long as they stay quick. `molecules` is in the largest dose."""
     batch = task.batch(4 if task.parts else 16, Purpose.ANALYSIS)
-    if not task.is_random:
-        batch = flatten(batch.series * 4, batch.ports, np.repeat(np.arange(4), len(batch.series)))
+    copies, own = 1 if task.is_random else 4, batch.is_written
+    protocols = batch.protocol[own] if task.is_random else np.repeat(np.arange(copies), own.sum())
+    # The noise takes the place of any kicks.
+    series = [replace(each, kicks=None) for each in batch.written] * copies
+    batch = flatten(series, batch.ports, protocols, np.tile(batch.part[own], copies))
     dose = batch.doses.amount.max(initial=0) or max(each.initial for each in network.species) or 1.0
     amount = dose * network[task.ports[0]].volume
     rows, batch = [], batch.denoised()

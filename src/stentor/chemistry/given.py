@@ -1,6 +1,7 @@
 """Making a user's network tunable: through its genome if it has one, and as it stands otherwise."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -71,10 +72,13 @@ def starting_genome(network: Network, rules: Rules) -> Genome:
     return genome
 
 
-def room_for(network: Network, chemistry: Chemistry) -> dict[str, Any]:
+def room_for(network: Network, chemistry: Chemistry, inputs: Sequence[str]) -> dict[str, Any]:
     """The least change to an open chemistry that admits this network as it is."""
+    made = {name for step in network.steps for name, change in step.changes if change > 0}
+    made.update(each.id for each in network.species if each.initial)
     rates = [*chemistry.rate_range, *(step.rate for step in network.steps)]
     return {
+        "make_inputs": chemistry.make_inputs or not made.isdisjoint(inputs),
         "rates": (min(rates), max(rates)),
         "max_initial": max(chemistry.max_initial, *(each.initial for each in network.species)),
         "max_species": max(chemistry.max_species, len(network.species)),

@@ -5,7 +5,7 @@ from random import Random
 
 from stentor.chemistry.formulas import draw_formula, is_possible
 from stentor.chemistry.genome import Draft, Genome
-from stentor.chemistry.mutation import first_values, propose_reaction, seed_draft, swap_places
+from stentor.chemistry.mutation import first_values, new_label, propose_reaction, seed_draft, swap_places
 from stentor.chemistry.rules import DECAY, INITIAL, MOST_DECAY, Rules, Sides
 
 _TRIES = 40
@@ -119,8 +119,45 @@ def with_dormant_reactions(genome: Genome, count: int, rng: Random) -> Genome:
                     draft.species[label] = _lively_values(draft.rules, rng)
                     draft.species[label][INITIAL] = 0.0
             draft.rates[reaction] = 0.0
+    return _keeping_dormant(draft, size)
+
+
+def with_recruit(genome: Genome, rng: Random) -> Genome:
+    """The same network with one more species, which would act on it and decay, but which nothing makes yet."""
+    draft, rules = genome.draft(), genome.structure.rules
+    recruit, present = new_label(draft), list(draft.species)
+    if rules.chemistry.has_formulas or recruit is None or genome.size + 3 > rules.chemistry.max_reactions:
+        return genome
+    for _ in range(_TRIES):
+        left = (recruit, rng.choice(present))
+        kept = [each for each in left if rng.random() < 0.4][:1]
+        reaction = rules.canonical((left, (*kept, rng.choice(present))))
+        if rules.permits(reaction) and left[1] in set(reaction[0]).symmetric_difference(reaction[1]) | set(kept):
+            draft.species[recruit] = [0.0] * 4
+            draft.rates[reaction] = _lively_rate(rules, reaction, rng, gentle=False)
+            if rules.boundary and rng.random() < 0.5:
+                decay = ((recruit,), rules.boundary[:1])
+                draft.rates[decay] = _lively_rate(rules, decay, rng, gentle=rng.random() < 0.5)
+            return draft.genome()
+    return genome
+
+
+def with_dormant_sources(genome: Genome, count: int, rng: Random) -> Genome:
+    """The same network, with up to `count` reactions that would make its last species, at rates of zero."""
+    draft, rules = genome.draft(), genome.structure.rules
+    *present, last = draft.species
+    for _ in range(4 * count):
+        left = tuple(rng.choices(present, k=1 if rng.random() < 0.25 else 2))
+        reaction = rules.canonical((left, (last, left[0]) if rng.random() < 0.3 else (last,)))
+        if rules.permits(reaction) and len(draft.rates) < genome.size + count:
+            draft.rates.setdefault(reaction, 0.0)
+    return _keeping_dormant(draft, genome.size)
+
+
+def _keeping_dormant(draft: Draft, awake: int) -> Genome:
+    """A rate of zero may be outside the chemistry's range."""
     widened = draft.genome()
-    widened.values[len(widened.values) - len(draft.rates) + size :] = 0.0
+    widened.values[len(widened.values) - len(draft.rates) + awake :] = 0.0
     return widened
 
 

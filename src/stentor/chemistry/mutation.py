@@ -1,6 +1,7 @@
 """First networks and mutation, as in McGregor et al. 2012."""
 
 from collections.abc import Sequence
+from itertools import count
 from random import Random
 
 import numpy as np
@@ -13,6 +14,8 @@ from stentor.errors import StentorError
 _FIRST_REACTIONS = 20
 _DOUBLING, _REPEATING, _TWO_PRODUCTS = 0.3, 0.3, 0.35
 """Uniform draws would almost never give catalysis, so the open chemistry favours it by these chances."""
+_DECAYING = 0.15
+"""Nor would they often give plain decay, which the other chemistries have for nothing."""
 
 
 def python_random(rng: np.random.Generator) -> Random:
@@ -35,18 +38,23 @@ def seed_draft(rules: Rules, rng: Random) -> Draft:
     return Draft(rules, {label: first_values(rules, rng) for label in labels}, rates)
 
 
+def new_label(draft: Draft) -> str | None:
+    """For one more species in the open chemistry, if there is room."""
+    if len(draft.species) - len(draft.rules.boundary) >= draft.rules.chemistry.max_species:
+        return None
+    return next(name for number in count(1) if (name := f"X{number}") not in draft.species)
+
+
 def _draw_open_reaction(draft: Draft, rng: Random) -> Sides:
     """One or two species a side, among those present and one that is new."""
-    labels = list(draft.species)
-    newcomer = next(
-        name for number in range(1, len(labels) + 2) if (name := f"X{number}") not in draft.species
-    )
-    has_room = len(labels) - len(draft.rules.boundary) < draft.rules.chemistry.max_species
+    labels, newcomer = list(draft.species), new_label(draft)
+    if draft.rules.boundary and rng.random() < _DECAYING:
+        return (rng.choice(labels),), draft.rules.boundary[:1]
     left = rng.choices(labels, k=rng.randint(1, 2))
     if rng.random() < _DOUBLING:
         return tuple(left), (left[0], left[0])
-    count, others = 2 if rng.random() < _TWO_PRODUCTS else 1, labels + [newcomer] * has_room
-    return tuple(left), tuple(rng.choice(left if rng.random() < _REPEATING else others) for _ in range(count))
+    products, others = 2 if rng.random() < _TWO_PRODUCTS else 1, [*labels, newcomer] if newcomer else labels
+    return tuple(left), tuple(rng.choice(left if rng.random() < _REPEATING else others) for _ in range(products))
 
 
 def propose_reaction(draft: Draft, rng: Random, among: Sequence[str] = ()) -> Sides | None:

@@ -43,6 +43,14 @@ def progress_display() -> Iterator[Progress]:
     yield write
 
 
+def status_of(result: Any) -> int:
+    """3 where the work was done and written, but what it delivers fails the task's test."""
+    if getattr(result, "interrupted", False):
+        return 130
+    verdict = getattr(result, "verdict", None)
+    return 3 if verdict is not None and not verdict.passed else 0
+
+
 def conclude(result: Any, out: Path) -> int:
     """Prints what a command that fills a folder has found, and gives the exit status."""
     names = (
@@ -56,4 +64,4 @@ def conclude(result: Any, out: Path) -> int:
         "claims.csv",
     )
     print(f"{result}\n\nFiles in {out}: {', '.join(name for name in names if (out / name).exists())}")
-    return 130 if getattr(result, "interrupted", False) else 0
+    return status_of(result)

@@ -28,7 +28,8 @@ def command(
 ) -> int:
     """Evolve a network for a task.
 
-    With no budget it stops when progress does. Ctrl-C keeps the best so far.
+    With no budget it stops when progress does, once a network passes the task's test. If none passes, the
+    files are still written and the status is 3. Ctrl-C keeps the best so far.
     """
     out = options.folder(out, Path(task).stem)
     budget = {"seconds": seconds, "evaluations": evaluations, "target_skill": target_skill}

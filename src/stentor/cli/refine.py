@@ -5,6 +5,7 @@ from typer import Option
 
 import stentor
 from stentor.cli import options
+from stentor.cli.display import status_of
 
 
 def command(
@@ -20,10 +21,15 @@ def command(
         Path | None, Option(metavar="FILE", help="The fitted model.  [default: MODEL-refined.xml]")
     ] = None,
     overwrite: options.Overwrite = False,
-) -> None:
-    """Fit a model's rates to a task, keeping its reactions."""
+) -> int:
+    """Fit a model's rates to a task, keeping its reactions.
+
+    The status is 3 if the fitted model fails the task's test.
+    """
     out = out or Path(f"{model.stem}-refined.xml")
     given = options.settings(
         set_, seed=seed, restarts=restarts, robust=rate_error * robust, workers=workers, overwrite=overwrite
     )
-    print(f"{stentor.refine(model, task, out=out, **given)}\n\nWritten to {out}")
+    refined = stentor.refine(model, task, out=out, **given)
+    print(f"{refined}\n\nWritten to {out}")
+    return status_of(refined)

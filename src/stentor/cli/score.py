@@ -17,7 +17,7 @@ def command(
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Give a model's error and skill on a task."""
+    """Give a model's error and skill on a task, and whether it passes the task's test."""
     found = stentor.score(
         model, task, **options.settings(set_, protocols=protocols, seed=seed, workers=workers)
     )

@@ -25,6 +25,10 @@ def source_of(owner: Task, check: Check) -> Source:
     return owner.protocols if check.cases is None else check.cases
 
 
+def name_of(task: Task, owner: Task, check: Check) -> str:
+    return check.name if owner is task else f"{owner.name}: {check.name}"
+
+
 @dataclass(frozen=True, eq=False)
 class Exam:
     """Cases are numbered from `first`, and there are `share` as many as each check asks for.
@@ -69,7 +73,7 @@ class Exam:
         """The findings of one check after another, so that a caller may stop at the first failure."""
         readings = cache(lambda batch: read(batch)[:, None])
         for owner, check in self.task.test.checks:
-            name = check.name if owner is self.task else f"{owner.name}: {check.name}"
+            name = name_of(self.task, owner, check)
 
             def usual_skill(owner: Task = owner) -> float:
                 usual = self._batch(owner, _USUAL, watched)

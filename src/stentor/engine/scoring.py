@@ -7,6 +7,7 @@ import numpy as np
 
 from stentor.arrays import Flags, Floats
 from stentor.engine.accurate import Accurate, Simulator
+from stentor.engine.exam import verdict_of
 from stentor.errors import StentorError
 from stentor.network import Network
 from stentor.tasks.batch import Batch
@@ -40,7 +41,11 @@ class Score:
     def in_full(self) -> str:
         where = f"{self.protocols:,} unseen protocols" if self.interval else "one protocol"
         said = [f"{self}, on {where}", *(f"{name}: {part}" for name, part in self.parts.items())]
-        return "\n".join(said + [f"In skill, {self.skill_measured_against}."] * (self.skill is not None))
+        if self.skill is not None:
+            said.append(f"In skill, {self.skill_measured_against}.")
+        if self.verdict:
+            said.append(f"Test {self.verdict}")
+        return "\n".join(said)
 
     def __str__(self) -> str:
         skill = "" if self.skill is None else f", skill {self.skill:.3f}"
@@ -66,7 +71,9 @@ def score(simulator: Simulator, task: Task, batch: Batch | None = None) -> Score
 
 
 def reported_score(network: Network, task: Task, workers: Workers = SERIAL) -> Score:
-    return score(Accurate(network, REPORTING_TOLERANCE, workers), task)
+    """With the verdict of the task's test."""
+    simulator = Accurate(network, REPORTING_TOLERANCE, workers)
+    return replace(score(simulator, task), verdict=verdict_of(simulator, task))
 
 
 def score_readings(readings: Floats, task: Task, batch: Batch) -> Score:

@@ -1,6 +1,6 @@
 """A network as a diagram. Species stand on a ring with their labels outside it, so no label can cross another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -63,8 +63,8 @@ def _hubs(incidence: Floats, places: Floats) -> Floats:
     return np.array(hubs)
 
 
-def diagram(network: Network, roles: Mapping[str, list[str]]) -> Plot | None:
-    reactions = network.conversions
+def diagram(network: Network, roles: Mapping[str, list[str]], ports: Sequence[str] = ()) -> Plot | None:
+    reactions = network.as_shown(network.conversions, ports)
     ids = [name for name in network.ids if roles.get(name) or any(name in each.species for each in reactions)]
     if not reactions or len(ids) > MOST_SPECIES or len(reactions) > MOST_REACTIONS:
         return None
@@ -133,6 +133,6 @@ def diagram(network: Network, roles: Mapping[str, list[str]]) -> Plot | None:
     )
     caption = (
         "Lines lead from reactants into each numbered reaction, and arrows on to its "
-        "products. Reverse steps, decay and inflow are not drawn."
+        "products. Reverse steps, ∅, and decay and inflow that have no number are not drawn."
     )
     return Plot("diagram", caption, data, draw, 3.9)

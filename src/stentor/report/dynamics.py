@@ -26,20 +26,28 @@ from stentor.report.plots import (
     panels,
     short,
 )
-from stentor.tasks.series import Series
+from stentor.tasks.series import Series, probed_plainly
 
 _MOST_NAMED = 10
 _INPUT_COLOURS, _MARKERS = (BLUE, RED, GREEN, PINK), ("v", "^", "s", "D")
 
 
+def with_unit(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label
+
+
 def _given(course: Course) -> pd.DataFrame:
-    series = course.series
+    series, probe = probed_plainly(course.series), course.series.probe
     parts: list[tuple[Any, ...]] = [
         (kind, name, d.times, d.amounts)
         for kind, doses in (("bolus", series.boluses), ("level", series.levels))
         for name, d in doses.items()
     ]
     parts += [("target", name, t.times, t.values) for name, t in series.targets.items() if t.shown]
+    if series.kicks:
+        parts.append(("kick", "", series.kicks.times, series.kicks.share))
+    if probe and probe.wanted is not None:
+        parts.append(("target", probe.output, probe.time + probe.window, np.clip(0, *np.broadcast_to(probe.wanted, 2))))
     rows = [
         (kind, name, *pair)
         for kind, name, *columns in parts
@@ -48,12 +56,12 @@ def _given(course: Course) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["kind", "species", "time", "value"])
 
 
-def _draw_given(axes: Axes, course: Course, inputs: Sequence[str], outputs: Sequence[str]) -> None:
+def draw_given(axes: Axes, course: Course, inputs: Sequence[str], outputs: Sequence[str]) -> None:
     for (kind, name), rows in _given(course).sort_values("time").groupby(["kind", "species"]):
         number = inputs.index(name) % 4 if name in inputs else 0
         if kind == "target":
             every = max(1, len(rows) // 60)
-            marker, label = "osD^"[outputs.index(name) % 4], f"target for {short(name, 12)}"
+            marker, label = "osD^"[[*outputs, *inputs].index(name) % 4], f"target for {short(name, 12)}"
             axes.plot(
                 rows.time[::every],
                 rows.value[::every],
@@ -63,6 +71,8 @@ def _draw_given(axes: Axes, course: Course, inputs: Sequence[str], outputs: Sequ
                 label=label,
                 zorder=4,
             )
+        elif kind == "kick":
+            axes.vlines(rows.time, 0, 1, transform=axes.get_xaxis_transform(), color=PINK, linestyle=":", label="kick")
         elif kind == "bolus":
             style: dict[str, Any] = {
                 "color": _INPUT_COLOURS[number],
@@ -125,15 +135,15 @@ def dynamics_plot(
     def draw(figure: Figure) -> None:
         for axes, course in zip(panels(figure, rows, columns, sharey=True), courses, strict=False):
             _draw_levels(axes, course.levels, inputs, outputs)
-            _draw_given(axes, course, inputs, outputs)
+            draw_given(axes, course, inputs, outputs)
             axes.set_title(short(course.title, 90 // columns), pad=8)
             axes.set_xlim(0, course.series.duration or 1)
             if top:
                 axes.set_ylim(-0.05 * top, 1.12 * top)
         for axes in figure.axes[-columns:]:
-            axes.set_xlabel("time" + f" ({units.time})" * bool(units.time))
+            axes.set_xlabel(with_unit("time", units.time))
         figure.supylabel(
-            "concentration" + f" ({units.concentration})" * bool(units.concentration), fontsize=9
+            with_unit("concentration", units.concentration), fontsize=9
         )
         legend_below(
             figure,
@@ -166,7 +176,7 @@ def simulation_plot(series: Series, times: Floats, levels: dict[str, Floats], co
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         lines(axes, data, "time", data.columns[-1], "species")
-        _draw_given(axes, Course("", series, table), list(series.boluses), ())
+        draw_given(axes, Course("", series, table), list(series.boluses), ())
         if len(levels) <= 24:
             legend_below(figure)
 

@@ -1,5 +1,6 @@
 """The page that explains one network."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,26 +12,34 @@ from stentor.analysis.explanation import Conditioning, Explanation
 from stentor.analysis.manipulations import measure_name
 from stentor.analysis.memory import LONG_TERM, SHORT_TERM
 from stentor.analysis.motifs import MOTIFS
+from stentor.analysis.roles import roles_of
 from stentor.analysis.stress import PAIRINGS, extinguishes
 from stentor.report.assay import WORDS, outcome_plot
 from stentor.report.diagram import diagram
 from stentor.report.dynamics import dynamics_plot
 from stentor.report.page import Block, Page, Table, settings_table
 from stentor.report.plots import BLUE, GREY, RED, Plot, legend_below, lines, log_axis, panels
+from stentor.report.verdict import case_plots, verdict_table
+
+_REACTIONS = (
+    "Rates are effective ones: a boundary species is written ∅, and its level is part of the rate. "
+    "Nothing is refitted when a reaction is taken out, and it can cost at most all the skill that there is."
+)
 
 
 def roles(found: Explanation) -> dict[str, list[str]]:
     task, named = found.task, {name: list[str]() for name in found.core.ids}
     fed = [name for each in found.core.reactions if each.is_inflow for name in each.species]
-    inputs = {"stimulus": ["S"], "control": ["C"]} if task.conditioning else {"input": list(task.inputs)}
-    boundary = [each.id for each in found.core.species if each.boundary and each.id not in task.inputs]
+    inputs = {"input": list(task.inputs)}
+    if found.conditioning:
+        reinforcer = found.conditioning.roles.reinforcer.species
+        inputs = {"stimulus": [name for name in task.inputs if name != reinforcer], "control": [reinforcer]}
     groups = {
         **inputs,
         "output": task.outputs,
         LONG_TERM: found.memory.long_term,
         SHORT_TERM: found.memory.short_term,
         "food": fed,
-        "boundary": boundary,
     }
     for role, members in groups.items():
         for name in members:
@@ -38,27 +47,30 @@ def roles(found: Explanation) -> dict[str, list[str]]:
     return named
 
 
+def _headline(found: Explanation) -> list[str]:
+    """Nothing that fails the task's test is said to solve the task."""
+    task, skill, verdict = found.task, found.score.skill, found.verdict
+    scored = f"{found.score} {'on unseen protocols' if task.is_random else 'on the fixed protocol'}."
+    if skill is not None:
+        scored += f" In skill, {task.yardstick}."
+    if verdict and not verdict.passed:
+        return [f"This network FAILS the test of “{task.name}”: {verdict.evidence}.", f"It has {scored}"]
+    if skill is None:
+        verb = "solves" if verdict and not task.test.left_out else "runs"
+    else:
+        verb = "solves" if skill >= 0.8 else "partly solves" if skill >= 0.2 else "does not solve"
+    passes = [f"It passes the task's independent test: {verdict.evidence}."] if verdict else []
+    return [f"This network {verb} “{task.name}”: {scored}", *passes]
+
+
 def finding(found: Explanation) -> list[str]:
-    task, memory, skill = found.task, found.memory, found.score.skill
-    verb = (
-        "runs"
-        if skill is None
-        else "solves"
-        if skill >= 0.8
-        else "partly solves"
-        if skill >= 0.2
-        else "does not solve"
-    )
-    where = "on unseen protocols" if task.is_random else "on the task's fixed protocol"
-    said = [
-        f"This network {verb} “{task.name}”: {found.score} {where}."
-        + f" In skill, {task.yardstick}." * (skill is not None),
-        f"It has {found.network.size_in_words}. Its core has {found.core.size_in_words}, with {found.core_score}.",
-    ]
-    if task.verify:
-        said.append(
-            f"It {'passes' if found.verdict.passed else 'fails'} the task's independent test: {found.verdict.evidence}."
-        )
+    task, memory, core_verdict = found.task, found.memory, found.core_score.verdict
+    sizes = f"It has {found.network.size_in_words}. Its core has {found.core.size_in_words}, with {found.core_score}"
+    if core_verdict:
+        sizes += ", and passes the test" if core_verdict.passed else ", and fails the test"
+    said = [*_headline(found), f"{sizes}."]
+    if task.test.left_out:
+        said.append(f"Not tested: {'; '.join(task.test.left_out)}.")
     if found.left_out_because:
         said.append(
             f"The tests of memory and belief are left out, since beyond the task {found.left_out_because}."
@@ -78,8 +90,10 @@ def finding(found: Explanation) -> list[str]:
             + (f" It has the paper's motif {motifs}." if names else " It has none of the paper's motifs.")
         )
         tested = found.conditioning.association
+        if found.conditioning.elicitation:
+            said.append(str(found.conditioning.elicitation))
         said.append(
-            "Is it associative by the assay, which starts from rest and counts only what S adds to "
+            f"Is it associative by the assay, which starts from rest and counts only what {found.conditioning.roles.cue.species} adds to "
             f"the output? {WORDS[tested.verdict].capitalize()} ({tested.detail})."
         )
     return said
@@ -180,6 +194,7 @@ def _stress(found: Explanation, measure: str) -> list[Block]:
     blocks: list[Block] = []
     if found.conditioning:
         blocks.append(outcome_plot("association", found.conditioning.association))
+    if found.conditioning and found.conditioning.extinction is not None and found.conditioning.by_period is not None:
         blocks += _extinction(found.conditioning.extinction)
         label = "time between events, as a multiple of the task's"
         blocks.append(
@@ -254,6 +269,18 @@ def _progress(history: pd.DataFrame) -> Plot:
     return Plot("progress", "The leader during the search, by the search's own estimate.", history, draw, 2.2)
 
 
+def _reactions(importance: pd.DataFrame, measure: str) -> pd.DataFrame:
+    table = importance.rename(columns={"importance": "skill lost without it" if measure == "skill" else "error gained without it"})
+    return table if table.reverse.any() else table.drop(columns="reverse").rename(columns={"forward": "rate"})
+
+
+def _pushes(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    outputs = table[["output_when_high", "output_when_low"]].abs().max(axis=1)
+    shown = table.rename(columns={"standing": measure})
+    shown.loc[outputs > 30 * outputs[0], [measure, "output_when_high", "output_when_low"]] = np.nan
+    return shown
+
+
 def explanation_page(
     found: Explanation,
     settings: dict[str, Any],
@@ -261,10 +288,7 @@ def explanation_page(
     history: pd.DataFrame | None = None,
 ) -> Page:
     task, measure, memory = found.task, measure_name(found.score), found.memory
-    lost = {"importance": "skill lost without it" if measure == "skill" else "error gained without it"}
-    core = found.core_importance.assign(reaction=range(1, len(found.core_importance) + 1)).rename(
-        columns=lost
-    )
+    core = _reactions(found.core_importance.assign(reaction=range(1, len(found.core_importance) + 1)), measure)
     turnover = [
         (each.equation(), each.forward) for each in found.core.reactions if each.is_decay or each.is_inflow
     ]
@@ -292,29 +316,30 @@ def explanation_page(
         [(name, part.error, part.skill) for name, part in found.score.parts.items()],
         columns=["task", "error", "skill"],
     )
-    return Page(
+    page = Page(
         f"{found.network.name} on “{task.name}”"
         if found.network.name != task.name
         else f"A network for “{task.name}”",
         finding(found),
         {
+            "The test": [*case_plots(found.cases, task, roles_of(task)), verdict_table(found.verdicts)] if found.verdicts else [],
             "The core": [
-                diagram(found.core, roles(found)),
-                Table("core", core, "Nothing is refitted when a reaction is taken out here."),
+                diagram(found.core, roles(found), task.ports),
+                Table("core", core, _REACTIONS),
                 Table("core-turnover", pd.DataFrame(turnover, columns=["decay or inflow", "rate"]))
                 if turnover
                 else None,
             ],
             "Dynamics": [shown["dynamics"], Table("parts", parts) if len(parts) else None],
-            "Belief against posterior": _beliefs(found.conditioning) if found.conditioning else [],
+            "Belief against posterior": _beliefs(found.conditioning) if found.conditioning and found.conditioning.beliefs else [],
             "Where the memory is" if found.conditioning else "Pushing each species": [
                 Table("memory", memory.evidence, evidence) if found.conditioning else None,
                 shown.get("manipulations-dynamics"),
                 Table(
                     "manipulations",
-                    memory.manipulations.rename(columns={"standing": measure}),
+                    _pushes(memory.manipulations, measure),
                     "The core's mean output where the target is high, and where it is low. Few "
-                    "protocols are used, so compare with the first row.",
+                    "protocols are used, so compare with the first row. A row is blank where the output runs away.",
                 ),
             ],
             "Away from the task": _stress(found, measure),
@@ -322,7 +347,7 @@ def explanation_page(
                 _sizes(found, front, measure),
                 Table(
                     "importance",
-                    found.importance.rename(columns=lost),
+                    _reactions(found.importance, measure),
                     f"The whole network. Its connection density is {found.density:.2f} reactions a species.",
                 ),
             ],
@@ -330,3 +355,6 @@ def explanation_page(
             "Settings": [settings_table(settings)],
         },
     )
+    first = ("The test", "The core") if found.cases else ("The test", "The core", "Dynamics")
+    folded = [heading for heading in page.sections if heading not in first]
+    return replace(page, folded=folded, tells_of_failure=found.verdict is not None and not found.verdict.passed)

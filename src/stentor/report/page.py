@@ -28,11 +28,16 @@ Block: TypeAlias = str | Plot | Table | None
 
 @dataclass(frozen=True)
 class Page:
-    """`finding` is the result in plain words. `sections` holds each heading's paragraphs, figures and tables."""
+    """`finding` is the result in plain words. `sections` holds each heading's paragraphs, figures and tables.
+
+    Sections in `folded` open with a click. If the page `tells_of_failure`, its first paragraph does.
+    """
 
     title: str
     finding: list[str]
     sections: dict[str, Sequence[Block]] = field(default_factory=dict)
+    folded: Sequence[str] = ()
+    tells_of_failure: bool = False
 
     @property
     def blocks(self) -> list[Block]:

@@ -71,7 +71,7 @@ class Evolution:
 
     @property
     def best(self) -> Network:
-        winner = self.search.winner(self.state)
+        winner = self.search.delivered(self.state)
         if winner is None:
             raise StentorError(
                 f"no usable network was found in {self.state.evaluations:,} evaluations; give the search more time"

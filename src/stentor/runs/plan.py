@@ -62,11 +62,12 @@ def _chemistry(task: Task, chosen: dict[str, Any], start: Network | None) -> Che
         and chosen.get("kind") in (None, own.structure.rules.chemistry.kind)
     ):
         inherited = own.structure.rules.chemistry
-        return inherited.changed(
-            **(dict(task.chemistry) if task.chemistry["kind"] == inherited.kind else {}) | chosen
-        )
+        of_task = dict(task.chemistry) if task.chemistry["kind"] == inherited.kind else {}
+        if room_for(start, inherited.changed(make_inputs=False), task.inputs)["make_inputs"]:
+            of_task.pop("make_inputs", None)
+        return inherited.changed(**of_task | chosen)
     usual = chemistry_for(task, {"kind": "open"} | chosen)
-    return usual if usual.has_formulas else usual.changed(**room_for(start, usual) | chosen)
+    return usual if usual.has_formulas else usual.changed(**room_for(start, usual, task.inputs) | chosen)
 
 
 def plan_run(task: TaskLike, settings: dict[str, Any]) -> tuple[Task, EvolvePlan]:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stentor.analysis.elicitation import Elicitation, elicitation
 from stentor.engine.accurate import Accurate
-from stentor.engine.exam import verdict_of
+from stentor.engine.exam import passes
 from stentor.engine.fast import FixedStep
 from stentor.engine.scoring import (
     REPORTING_TOLERANCE,
@@ -64,10 +65,20 @@ class Result:
     def skill(self) -> float | None:
         return self.score.skill
 
-    @cached_property
+    @property
     def verdict(self) -> Verdict | None:
-        """The task's own test of the winner, where it has one."""
-        return verdict_of(Accurate(self.best, 1e-6), self.run.task)
+        """The winner's, on fresh cases. None where the task has no test."""
+        return self.score.verdict
+
+    @property
+    def core_verdict(self) -> Verdict | None:
+        return self.core_score.verdict
+
+    @cached_property
+    def elicitation(self) -> Elicitation | None:
+        """For the paper's tasks, whose skill does not tell a response from a standing belief."""
+        task = self.run.task
+        return elicitation(Accurate(self.best, REPORTING_TOLERANCE), task) if task.stimulation else None
 
     @cached_property
     def euler_score(self) -> Score | None:
@@ -97,30 +108,24 @@ class Result:
 
     @cached_property
     def front(self) -> pd.DataFrame:
-        """The best network of each size, as a table with a `network` column."""
-        task, listed = self.run.task, [self.run.network_of(member) for member in self.run.state.front]
-        # A starting model's decays are reactions to the search but not to the count, so sizes can repeat.
-        networks = list({len(each.conversions): each for each in listed}.values())
-        batch = reporting_batch(task, _FRONT_PROTOCOLS)
+        """The best network of each size, as a table with a `network` column. A tested task adds `passed`."""
+        task, members = self.run.task, sorted(self.run.state.front, key=lambda each: each.passed)
+        # Sizes can repeat: one that passed outlasts one that did not, and decays do not count.
+        by_size = {len(each.conversions): each for each in (*map(self.run.network_of, members), self.best)}
+        batch, winning = reporting_batch(task, _FRONT_PROTOCOLS), self.score
+
+        def row(network: Network) -> dict[str, Any]:
+            simulator, is_winner = Accurate(network, REPORTING_TOLERANCE), network == self.best
+            found = winning if is_winner else score(simulator, task, batch)
+            low, high = found.interval or (None, None)
+            listed: dict[str, Any] = {"reactions": len(network.conversions), "steps": len(network.steps)}
+            listed |= {"error": found.error, "skill": found.skill, "low": low, "high": high}
+            if self.verdict:
+                listed["passed"] = self.verdict.passed if is_winner else passes(simulator, task)
+            return listed | {"network": network}
+
         with threads(self.workers) as pool:
-            scores = [
-                self.score
-                if each == self.best
-                else score(Accurate(each, REPORTING_TOLERANCE, pool), task, batch)
-                for each in networks
-            ]
-        rows = [
-            (
-                len(network.conversions),
-                len(network.steps),
-                found.error,
-                found.skill,
-                *(found.interval or (None, None)),
-                network,
-            )
-            for network, found in zip(networks, scores, strict=True)
-        ]
-        return pd.DataFrame(rows, columns=["reactions", "steps", "error", "skill", "low", "high", "network"])
+            return pd.DataFrame(pool.map(row, [by_size[size] for size in sorted(by_size)]))
 
     @property
     def history(self) -> pd.DataFrame:
@@ -151,14 +156,17 @@ class Result:
 
     def _data(self) -> dict[str, Any]:
         def sized(network: Network, found: Score) -> dict[str, Any]:
-            return asdict(found) | {"reactions": len(network.conversions), "steps": len(network.steps)}
+            data = asdict(found) | {"reactions": len(network.conversions), "steps": len(network.steps)}
+            data["verification"] = data.pop("verdict")
+            return data
 
         run, state = self.run, self.run.state
         return {
             "task": run.task.name,
             "seed": run.plan.seed,
             **sized(self.best, self.score),
-            "verification": self.verdict and self.verdict._asdict(),
+            "not_tested": run.task.test.left_out,
+            "elicitation": self.elicitation and asdict(self.elicitation),
             "euler": self.euler_score and asdict(self.euler_score),
             "core": sized(self.core, self.core_score),
             "evaluations": state.evaluations,
@@ -172,20 +180,21 @@ class Result:
 
     def __str__(self) -> str:
         run, best = self.run, self.best
-        said = [
-            *(f"  {each.equation():<34} k = {each.constants}" for each in best.conversions),
-            "",
-            f"Winner, in the {run.plan.chemistry.kind} chemistry: {best.size_in_words}",
-            indent(self.score.in_full, "  "),
-        ]
+        said = []
+        if self.verdict and not self.verdict.passed:
+            said += [f"NO NETWORK PASSED the test of “{run.task.name}”. The nearest, below, fails {self.verdict.evidence}.", ""]
+        said += [f"  {each.equation():<34} k = {each.constants}" for each in best.as_shown(best.conversions, run.task.ports)]
+        said += ["", f"Winner, in the {run.plan.chemistry.kind} chemistry: {best.size_in_words}", indent(self.score.in_full, "  ")]
+        if run.task.test.left_out:
+            said.append(f"  Not tested: {'; '.join(run.task.test.left_out)}.")
+        if self.elicitation:
+            said.append(f"  {self.elicitation}")
         if self.euler_score:
             said.append(f"  Clamped Euler steps, which the search trusted, claim {self.euler_score}")
-        if self.verdict:
-            said.append(
-                f"  Independent test {'passed' if self.verdict.passed else 'FAILED'}: {self.verdict.evidence}"
-            )
         if "core_score" in vars(self):
             said += [f"Core: {self.core.size_in_words}", f"  {self.core_score}"]
+            if self.core_verdict:
+                said.append("  Test passed" if self.core_verdict.passed else f"  Test {self.core_verdict}")
         said.append(
             f"Search: {run.state.evaluations:,} evaluations in {run.seconds:.1f} s, stopped by {run.stopped_by}; "
             f"{run.state.rejected:,} candidates rejected, {run.state.demoted:,} demoted"

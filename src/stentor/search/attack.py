@@ -23,7 +23,7 @@ from stentor.workers import SERIAL, Workers
 
 MOST_LESSONS = 4
 
-_ROOM_TO_ATTACK, _ROOM_TO_CONFIRM, _ROOM_TO_TRAIN = 1.0, 0.6, 2.0
+ROOM_TO_ATTACK, ROOM_TO_CONFIRM, _ROOM_TO_TRAIN = 1.0, 0.6, 2.0
 """How far inside its limits a candidate must be. Each stage asks more than the next, so few fail late."""
 _SETS_TO_CONFIRM = 4
 _CASES_A_SET = 100_000
@@ -99,7 +99,7 @@ class Attacker:
     def _drill_for(self, lesson: Lesson, tolerance: float) -> Drill:
         return Drill(self._exam, lesson, tolerance)
 
-    def attack(self, candidate: Tunable) -> Damage:
+    def attack(self, candidate: Tunable, room: float = ROOM_TO_ATTACK) -> Damage:
         constants = candidate.constants(candidate.values[:, None])
 
         def read(batch: Batch) -> Floats:
@@ -108,11 +108,11 @@ class Attacker:
                 raise SolverError("it cannot be solved")
             return readings[:, 0]
 
-        return self._damage(self._exam.sit(read, ROWS), _ROOM_TO_ATTACK)
+        return self._damage(self._exam.sit(read, ROWS), room)
 
-    def confirm(self, candidate: Tunable, turn: int = 0, workers: Workers = SERIAL) -> Damage:
-        simulator = Accurate(candidate.network(), 10 * REPORTING_TOLERANCE, workers)
-        return self._damage(findings_of(simulator, self._confirming[turn % _SETS_TO_CONFIRM]), _ROOM_TO_CONFIRM)
+    def confirm(self, candidate: Tunable, turn: int = 0, room: float = ROOM_TO_CONFIRM, workers: Workers = SERIAL) -> Damage:
+        simulator = Accurate(candidate.network(), REPORTING_TOLERANCE, workers)
+        return self._damage(findings_of(simulator, self._confirming[turn % _SETS_TO_CONFIRM]), room)
 
     def _damage(self, results: Iterable[list[Finding]], room: float) -> Damage:
         """Stops at the first check that fails, and counts those after it as failed."""

@@ -52,9 +52,17 @@ class Breeder:
         child = with_best_addition(parent, self.fair, self.budget, self.rng)
         return child and self._settle(parent, child, 1.0)
 
+    def recruit(self, parent: Genome) -> Genome | None:
+        """A new species does nothing until one reaction makes it and another uses it, so both come at once."""
+        child = with_best_addition(parent, self.quick, self.budget, self.rng, recruits=True)
+        return child and self._screen(parent, child)
+
     def vary(self, parent: Genome) -> Genome | None:
+        return self._screen(parent, neighbour(parent, self.rng))
+
+    def _screen(self, parent: Genome, child: Genome) -> Genome | None:
         level = self.loss(parent, self.quick)
-        fit = self._fit(neighbour(parent, self.rng), self.quick).run(3)
+        fit = self._fit(child, self.quick).run(3)
         for slack in (2.5, 1.3):
             if fit.loss < slack * level:
                 fit.run(4, 0.02)

@@ -6,6 +6,7 @@ from pydantic import Field
 from stentor.chemistry.tunable import Tunable
 from stentor.engine.fast import LANES
 from stentor.errors import StentorError
+from stentor.search.attack import Attacker, Lesson, remembered
 from stentor.search.measure import Loss, rate_errors
 from stentor.search.refine import Budget, Refinement, scattered
 from stentor.settings import Seed, Settings
@@ -13,6 +14,7 @@ from stentor.tasks.task import Purpose, Task
 from stentor.workers import Workers
 
 _PATIENCE = 30.0
+_MOST_MENDS = 4
 
 
 class Fitting(Settings):
@@ -22,7 +24,7 @@ class Fitting(Settings):
 
 
 def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) -> tuple[Tunable, int]:
-    """The best fit by unseen protocols, which may be the start itself, and the evaluations spent."""
+    """The best fit that passes the task's test, which may be the start itself, and the evaluations spent."""
 
     def loss(count: int, purpose: Purpose, tolerance: float, draws: int) -> Loss:
         errors = rate_errors(settings.robust, draws, np.random.default_rng([purpose, settings.seed, count]))
@@ -49,10 +51,32 @@ def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) 
     fits = workers.map(lambda values: fitted(start.with_values(values), rough, 0.005), list(starts.T))
     leaders = [start, min(fits, key=choosing)]
     polished = workers.map(lambda leader: fitted(leader, fine, 1e-3), leaders)
-    finalists = [*leaders, *polished]
+    finalists, attacker = [*leaders, *polished], Attacker(task, settings.seed)
+
+    def mended(candidate: Tunable) -> Tunable:
+        lessons: tuple[Lesson, ...] = ()
+        for turn in range(_MOST_MENDS):
+            budgets.append(Budget(spent=2 * attacker.cost))
+            damage = attacker.attack(candidate)
+            damage = damage if damage.shortfall else attacker.confirm(candidate, turn)
+            if not damage.lessons:
+                break
+            lessons = remembered(damage.lessons, lessons)
+            candidate = fitted(candidate, attacker.taught(fine, lessons, turn), 0.01)
+        return candidate
+
+    def failings(candidate: Tunable) -> int:
+        """0 for a pass with room to spare, 1 for a narrow pass, and 2 for none."""
+        budgets.append(Budget(spent=attacker.cost))
+        if not attacker.confirm(candidate).shortfall:
+            return 0
+        return 2 if attacker.confirm(candidate, room=0).shortfall else 1
+
+    if task.test:
+        finalists += [each for each in workers.map(mended, polished) if each not in polished]
     losses = workers.map(choosing, finalists)
     if min(losses) == np.inf:
         raise StentorError("the model is too stiff to refine, or blows up; slow its fastest reactions")
-    return finalists[int(np.argmin(losses))], sum(each.spent for each in budgets) + (
-        len(fits) + len(finalists)
-    ) * choosing.draws
+    ranks = workers.map(failings, finalists) if task.test else [0] * len(finalists)
+    best = min(range(len(finalists)), key=lambda place: (losses[place] == np.inf, ranks[place], losses[place]))
+    return finalists[best], sum(each.spent for each in budgets) + (len(fits) + len(finalists)) * choosing.draws

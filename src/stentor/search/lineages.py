@@ -37,6 +37,7 @@ _MOVES = {
     "polish": 0.03,
     "extend": 0.15,
     "shrink": 0.12,
+    "recruit": 0.25,
     "vary": 0.55,
     "found": 0.15,
 }
@@ -115,9 +116,8 @@ class Lineages:
     def __post_init__(self) -> None:
         self._example = self.start or founder(self.rules, Random(self.seed))
         errors = rate_errors(self.robust, LANES, np.random.default_rng([Purpose.CHOOSING, self.seed]))
-        batch = self.task.batch(
-            24 if self.robust else 64 if self.task.parts else 224, Purpose.CHOOSING, self.seed
-        )
+        protocols = 24 if self.robust else 64 if self.task.parts else self.task.as_many_as_pairs(224)
+        batch = self.task.batch(protocols, Purpose.CHOOSING, self.seed)
         self._choosing = Loss(self.task, self.task.thin(batch, 1.8), 5e-3, errors=errors)
         self._checking = Loss(self.task, self.task.batch(8, Purpose.CHOOSING, self.seed), 3e-3)
         self._training = cache(self._training_loss)
@@ -126,7 +126,7 @@ class Lineages:
 
     def _training_loss(self, level: int, turn: int) -> Loss:
         grade, key = _GRADES[level], len(_GRADES) * turn + level
-        protocols = max(1, grade.protocols // (3 if self.task.parts or self.robust else 1))
+        protocols = self.task.as_many_as_pairs(grade.protocols // (3 if self.task.parts or self.robust else 1))
         batch = self.task.thin(self.task.batch(protocols, Purpose.TRAINING, self.seed, key), grade.growth)
         errors = rate_errors(
             self.robust, 2 ** (level + 1), np.random.default_rng([Purpose.TRAINING, self.seed, key])
@@ -164,7 +164,8 @@ class Lineages:
         if self.start and not population:
             return [_Job(0, "polish", Member(self.start, math.inf), None)]
         founding = not self.start and ((state.round < _FOUNDING_ROUNDS and count == _JOBS) or not population)
-        moves = {name: share for name, share in self.moves.items() if name != "found" or not self.start}
+        unused = {"found": self.start is not None, "recruit": self.rules.chemistry.has_formulas}
+        moves = {name: share for name, share in self.moves.items() if not unused.get(name)}
         drawn = ["found"] * count if founding else rng.choices(list(moves), list(moves.values()), k=count)
         jobs = []
         for number, move in enumerate(sorted(drawn, key=list(_MOVES).index)):
@@ -296,6 +297,13 @@ class Lineages:
         if state.solved:
             return min((each for each in state.front if each.passed), key=lambda each: each.loss)
         return min(state.front, key=lambda member: (not member.passed, self._rank(member)), default=None)
+
+    def delivered(self, state: SearchState) -> Member | None:
+        winner = self.winner(state)
+        if winner is None or winner.passed:
+            return winner
+        hopeful = sorted((each for each in state.front if each.shortfall < 1), key=self._rank)
+        return next((each for each in hopeful if not self._attacker.confirm(each.genome, room=0).shortfall), winner)
 
     def estimated_skill(self, member: Member) -> float | None:
         return 1 - member.loss if self._choosing.estimates_skill else None

@@ -23,6 +23,9 @@ Extra: TypeAlias = Callable[[Wiring, Floats], Floats | None]
 """From constants × variants to more residuals × variants, or None where they cannot be solved."""
 
 
+_SINGLE = 0.3
+
+
 def rules_for(task: Task, chemistry: Chemistry) -> Rules:
     return Rules(chemistry, task.ports, task.outputs, task.example.held)
 
@@ -68,7 +71,7 @@ def tolerance_for(task: Task, usual: float) -> float:
     """
     if task.smooth:
         return usual
-    return 0.1 * usual if task.is_random else min(usual, FINE_TOLERANCE)
+    return _SINGLE * usual if task.is_random else min(usual, FINE_TOLERANCE)
 
 
 def _units_of_error(task: Task, batch: Batch) -> tuple[Floats, bool]:

@@ -176,6 +176,9 @@ class PaperSearch:
     def winner(self, state: SearchState) -> Member | None:
         return state.front[-1] if state.front else None
 
+    def delivered(self, state: SearchState) -> Member | None:
+        return self.winner(state)
+
     def estimated_skill(self, member: Member) -> float | None:
         blind, ideal = self._limits.blind, self._limits.ideal
         if self._limits.skill is None or blind is None or ideal is None:

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 
 from stentor.chemistry.genome import Genome
-from stentor.chemistry.moves import with_dormant_reactions
+from stentor.chemistry.moves import with_dormant_reactions, with_dormant_sources, with_recruit
 from stentor.engine.fast import LANES
 from stentor.search.measure import Loss
 from stentor.search.refine import Budget, Refinement
@@ -14,10 +14,12 @@ _PROBE = 2e-4
 """The rate at which a reaction is tried, as a share of the fastest allowed."""
 
 
-def with_best_addition(parent: Genome, measure: Loss, budget: Budget, rng: Random) -> Genome | None:
+def with_best_addition(parent: Genome, measure: Loss, budget: Budget, rng: Random, recruits: bool = False) -> Genome | None:
     """Tries a different reaction in each lane, and keeps the one whose linear model promises most."""
     fit = Refinement(parent, measure, budget)
-    widened = with_dormant_reactions(parent, LANES - 1, rng)
+    recruited = with_recruit(parent, rng) if recruits else parent
+    widened = (with_dormant_reactions if recruited is parent else with_dormant_sources)(recruited, LANES - 1, rng)
+    parent = recruited
     chemistry, count = parent.structure.rules.chemistry, widened.size - parent.size
     probes = [_PROBE * chemistry.brisk_rate(each) for each in widened.structure.reactions[parent.size :]]
     if fit.finished or not count or not budget.take((count + 1) * measure.draws):

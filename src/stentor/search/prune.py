@@ -7,7 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from stentor.chemistry.tunable import Tunable
+from stentor.engine.accurate import Accurate
+from stentor.engine.exam import passes
+from stentor.engine.scoring import REPORTING_TOLERANCE
 from stentor.network import Network
+from stentor.search.attack import ROOM_TO_ATTACK, Attacker, Lesson, remembered
 from stentor.search.measure import Loss, tunable_for
 from stentor.search.refine import Budget, Refinement
 from stentor.settings import Settings
@@ -16,6 +20,7 @@ from stentor.workers import SERIAL, Workers
 
 _PATIENCE = 10.0
 _MOST_REFITS = 12
+_MOST_MENDS = 3
 
 
 class Pruning(Settings):
@@ -41,13 +46,43 @@ class Pruned:
         return self.path[-1]
 
 
+class _Guard:
+    """Keeps a network that passes the task's test passing. It asks for room to spare only if there was some."""
+
+    def __init__(self, start: Tunable, task: Task, workers: Workers) -> None:
+        self._task, self._workers = task, workers
+        self.attacker = Attacker(task, seed=0)
+        self.lessons: tuple[Lesson, ...] = ()
+        self._must_pass = bool(task.test) and self._passes(start)
+        rooms = (ROOM_TO_ATTACK, ROOM_TO_ATTACK / 2, 0.0) if self._must_pass else ()
+        self._room = next((room for room in rooms if not self.attacker.attack(start, room).shortfall), None)
+
+    def _passes(self, candidate: Tunable) -> bool:
+        return passes(Accurate(candidate.network(), REPORTING_TOLERANCE, self._workers), self._task)
+
+    def holds(self, candidate: Tunable) -> bool:
+        """The quick test. What breaks a candidate is remembered for later refits."""
+        if self._room is None:
+            return True
+        damage = self.attacker.attack(candidate, self._room)
+        self.lessons = remembered(damage.lessons, self.lessons)
+        return not damage.shortfall
+
+    def confirms(self, candidate: Tunable) -> bool:
+        """The verdict's own cases come last, and can only send pruning back."""
+        if not self._must_pass:
+            return True
+        damage = self.attacker.confirm(candidate, room=(self._room or 0) / 2, workers=self._workers)
+        return not damage.shortfall and self._passes(candidate)
+
+
 def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Workers = SERIAL) -> Pruned:
-    """Decides on protocols of its own, and keeps only stages that the accurate solver confirms."""
+    """Decides on protocols of its own, and keeps only stages that the accurate solver confirms and that pass."""
     start = tunable_for(network, task)
 
     def loss_on(protocols: int, growth: float, tolerance: float) -> Loss:
         batch = task.thin(
-            task.batch(protocols // (4 if task.parts else 1), Purpose.ANALYSIS, turn=protocols), growth
+            task.batch(protocols // 4 if task.parts else task.as_many_as_pairs(protocols), Purpose.ANALYSIS, turn=protocols), growth
         )
         if settings.rule == "paper":
             batch = replace(batch, samples=batch.samples._replace(ideal=batch.samples.target))
@@ -73,18 +108,29 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
     limit = limit_after(whole, 0.88)
     refits = settings.rule == "refit" and not too_stiff
 
-    def refitted(candidate: Tunable, loss: Loss, steps: int) -> Stage:
-        fitted = Refinement(candidate, loss, Budget()).run(steps, 0.01).best
+    def refitted(candidate: Tunable, loss: Loss, steps: int, most_stops: float = 1000) -> Stage:
+        fitted = Refinement(candidate, guard.attacker.taught(loss, guard.lessons, len(path), most_stops), Budget()).run(steps, 0.01).best
         return Stage(fitted, judge(fitted))
 
     def by_loss(stages: list[Stage]) -> list[Stage]:
         return sorted(stages, key=lambda stage: stage.loss)
 
-    path = [Stage(start, whole)]
+    def first_that_holds(stages: list[Stage]) -> Stage | None:
+        return next((each for each in stages if each.loss <= limit < np.inf and guard.holds(each.candidate)), None)
+
+    def mended(stage: Stage) -> Stage | None:
+        for _ in range(_MOST_MENDS):
+            if stage.loss > limit or guard.holds(stage.candidate):
+                break
+            stage = refitted(stage.candidate, careful, 10, np.inf)
+        return first_that_holds([stage])
+
+    path, guard = [Stage(start, whole)], _Guard(start, task, workers)
     while path[-1].candidate.removable:
         smaller = [path[-1].candidate.without(place) for place in path[-1].candidate.removable]
         options = by_loss(list(map(Stage, smaller, workers.map(measure, smaller))))
-        if refits and options[0].loss > limit:
+        chosen = first_that_holds(options)
+        if refits and chosen is None:
             options = by_loss(
                 workers.map(lambda each: refitted(each.candidate, quick, 12), options[:_MOST_REFITS])
             )
@@ -92,16 +138,18 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
             options = by_loss(
                 options + workers.map(lambda each: refitted(each.candidate, careful, 12), hopeful)
             )
-        if not options[0].loss <= limit < np.inf:
+            chosen = first_that_holds(options) or next(filter(None, map(mended, options[:3])), None)
+        if chosen is None:
             break
-        path.append(options[0])
+        path.append(chosen)
     if refits and len(path) > 1:
-        path[-1] = by_loss([path[-1], refitted(path[-1].candidate, careful, 10)])[0]
+        polished = refitted(path[-1].candidate, careful, 10)
+        if polished.loss < path[-1].loss and guard.holds(polished.candidate):
+            path[-1] = polished
     limit = limit_after(referee.accurately(start, workers), 0.94) if len(path) > 1 else limit
-    must_pass = judge.verifies(start)
     while len(path) > 1 and not (
         referee.accurately(path[-1].candidate, workers) <= limit
-        and (not must_pass or judge.verifies(path[-1].candidate))
+        and guard.confirms(path[-1].candidate)
     ):
         path.pop()
     smaller_networks = (

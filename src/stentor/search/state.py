@@ -95,6 +95,9 @@ class Search(Protocol):
     def winner(self, state: SearchState) -> Member | None:
         """The best member that has passed or, with none, the nearest to passing."""
 
+    def delivered(self, state: SearchState) -> Member | None:
+        """The winner, unless it has not passed and another passes narrowly. It leaves the state as it is."""
+
     def estimated_skill(self, member: Member) -> float | None:
         """From the search's own protocols: good for progress and for stopping, never for reporting."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -68,8 +69,11 @@ class Batch:
     @cached_property
     def written(self) -> tuple[Series, ...]:
         """The series as they were given, with no twins."""
-        twins = set((self.responses.series + 1).tolist())
-        return tuple(each for number, each in enumerate(self.series) if number not in twins)
+        return tuple(compress(self.series, self.is_written))
+
+    @cached_property
+    def is_written(self) -> Flags:
+        return ~np.isin(np.arange(len(self.series)), self.responses.series + 1)
 
     @cached_property
     def duration(self) -> float:
@@ -88,9 +92,8 @@ class Batch:
     def only(self, part: int) -> tuple["Batch", Flags]:
         """One part as a batch of its own, and which samples are its."""
         if part not in self._parts:
-            chosen = self.part == part
-            chosen[self.responses.series + 1] = False
-            series = [each for each, kept in zip(self.series, chosen, strict=True) if kept]
+            chosen = (self.part == part) & self.is_written
+            series = list(compress(self.series, chosen))
             own = flatten(series, self.ports, self.protocol[chosen], inputs=self.inputs)
             self._parts[part] = own, self.part[self.samples.series] == part
         return self._parts[part]

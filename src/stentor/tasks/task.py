@@ -163,6 +163,11 @@ class Task:
             said.append(f"Not tested: {'; '.join(self.test.left_out)}.")
         return "\n".join(said)
 
+    def as_many_as_pairs(self, count: int) -> int:
+        """How many protocols to draw where `count` would do for a task with two conditions."""
+        conditions = 2 if self.parts else len(self.example.written) / max(1, self.example.protocol.max() + 1)
+        return max(1, round(count * 2 / max(2, conditions)))
+
     def thin(self, batch: Batch, growth: float) -> Batch:
         return batch.thinned(growth) if self.smooth and not self.has_objective else batch
 

@@ -71,7 +71,7 @@ class Setting(NamedTuple):
     """What a condition takes from its file, and from the draw of one protocol."""
 
     inputs: Sequence[str]
-    readable: Sequence[str]
+    outputs: Sequence[str]
     duration: float | None
     idle: float
     from_rest: bool
@@ -97,11 +97,13 @@ class Condition(Strict):
     targets: tuple[_Target, ...] = ()
 
     def _merged(self, kind: str, setting: Setting, duration: float) -> dict[str, list[Floats]]:
-        role, known = ("output", setting.readable) if kind == "targets" else ("input", setting.inputs)
+        role, known = ("output", setting.outputs) if kind == "targets" else ("input", setting.inputs)
         found: dict[str, list[tuple[Floats, ...]]] = {}
         for number, entry in enumerate(getattr(self, kind), 1):
             with naming(f"{kind}[{number}]"):
-                require_known(role, entry.species, known)
+                # An input may be a target too, but only to ask that it is used up.
+                if not (entry.species in setting.inputs and entry.value == (0,)):
+                    require_known(role, entry.species, known)
                 columns = entry.columns(setting.variables)
                 _require_within(columns[0], duration)
             found.setdefault(entry.species, []).append(columns)

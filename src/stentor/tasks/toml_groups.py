@@ -52,14 +52,14 @@ class ScheduleTable(Strict):
 
     def schedule(self, setting: Setting) -> Schedule:
         variables = setting.variables
-        if self.output is None and len(setting.readable) > 1:
+        if self.output is None and len(setting.outputs) > 1:
             raise StentorError("output: missing; name the one that probes should read")
-        require_known("output", self.output or setting.readable[0], setting.readable)
+        require_known("output", self.output or setting.outputs[0], setting.outputs)
         doses = {name: _spread("dose", given, variables) for name, given in self.dose.items()}
         for name in doses.keys() - {_EVERY_INPUT}:
             require_known("input", name, setting.inputs)
         return Schedule(
-            self.output or setting.readable[0],
+            self.output or setting.outputs[0],
             doses.get(_EVERY_INPUT, doses),
             _spread("period", self.period, variables),
             amount("window", self.window, variables),

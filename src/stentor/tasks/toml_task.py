@@ -81,9 +81,8 @@ class _Protocols(NamedTuple):
 
     def at(self, variables: Variables, rng: np.random.Generator) -> Protocol:
         file, series = self.file, []
-        readable = (*file.outputs, *file.inputs) if self.checks else file.outputs
         idle = amount("idle", file.idle, variables)
-        setting = Setting(file.inputs, readable, file.duration, idle, file.from_rest, variables)
+        setting = Setting(file.inputs, file.outputs, file.duration, idle, file.from_rest, variables)
         for number, condition in self.conditions.items():
             with naming(f"{'checks' if self.checks else 'conditions'}[{number}]"):
                 series.append(condition.series(number, setting, rng))

@@ -10,6 +10,7 @@ from stentor.network import Network
 from stentor.search.fitting import Fitting, fit_values
 from stentor.search.measure import tunable_for
 from stentor.tasks.catalog import TaskLike, get_task
+from stentor.tasks.verdict import Verdict
 from stentor.verbs.models import Model, network_of
 from stentor.workers import threads
 
@@ -21,8 +22,18 @@ class Refined:
     score: Score
     evaluations: int
 
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.score.verdict
+
     def __str__(self) -> str:
-        return f"{self.network}\n\nBefore: {self.before}\nAfter:  {self.score}"
+        said = [str(self.network), ""]
+        if self.verdict and not self.verdict.passed:
+            said[:0] = [f"The fitted model FAILS the task's test: {self.verdict.evidence}.", ""]
+        for label, found in (("Before:", self.before), ("After: ", self.score)):
+            outcome = "" if found.verdict is None else f"; {'passes' if found.verdict.passed else 'fails'} the test"
+            said.append(f"{label} {found}{outcome}")
+        return "\n".join(said)
 
 
 def refine(

@@ -1,8 +1,10 @@
 """`stentor.score`."""
 
+from dataclasses import replace
 from typing import Any
 
 from stentor.engine import scoring
+from stentor.engine.exam import verdict_of
 from stentor.engine.scoring import REPORTING_PROTOCOLS, REPORTING_TOLERANCE, Score, reporting_batch
 from stentor.tasks.catalog import TaskLike, get_task
 from stentor.verbs.models import Model, simulator_of
@@ -18,12 +20,12 @@ def score(
     workers: int | None = None,
     **options: Any,
 ) -> Score:
-    """A model's error and skill, from the accurate solver, on protocols that no search sees.
+    """A model's error, skill and verdict, from the accurate solver, on protocols that no search sees.
 
     `options` are the task's own, such as `bolus`.
     """
     found = get_task(task, **options)
     with threads(workers) as pool:
-        return scoring.score(
-            simulator_of(model, REPORTING_TOLERANCE, pool), found, reporting_batch(found, protocols, seed)
-        )
+        simulator = simulator_of(model, REPORTING_TOLERANCE, pool)
+        scored = scoring.score(simulator, found, reporting_batch(found, protocols, seed))
+        return replace(scored, verdict=verdict_of(simulator, found, seed))
