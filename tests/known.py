@@ -49,3 +49,20 @@ S + M => S + F; 0.3*S*M; B + N => B + F; 0.3*B*N; M => F; 0.002*M; N => F; 0.002
 S + M => S + M + O; S*M; B + N => B + N + O; B*N
 F = 1
 """
+
+SCHLOEGL = """
+2 O => 3 O; 28*O^2; 3 O => 2 O; 20*O^3; O => ; 8*O
+Set => Set + O; 5*Set; Set => ; 5*Set; Reset + O => Reset; 40*Reset*O; Reset => ; 5*Reset
+"""
+"""dO/dt = −20·O·(O − 0.4)·(O − 1): stable at 0 and at 1."""
+
+ACCUMULATOR = (
+    "Set + X => O; 30*Set*X; Reset + O => X; 30*Reset*O; Set => ; 0.1*Set; Reset => ; 0.1*Reset; X = 1"
+)
+MEMORY_IN_THE_INPUT = "Set => Set + O; 100*Set; Set + O => Set; 100*Set*O; Reset + Set => Reset; 90*Reset*Set; Reset => ; Reset; Reset + O => Reset; 90*Reset*O"
+
+LOTKA_VOLTERRA = "O => 2 O; 4*O; O + Y => 2 Y; 4*O*Y; Y => ; 4*Y; O = 2; Y = 1"
+BRUSSELATOR = "=> O; 3; 2 O + Y => 3 O; 3*O^2*Y; O => ; 3*O; O = 2; O => Y; 9*O"
+
+XOR = "$A => $A + O; 30*A; $B => $B + O; 30*B; O => ; 30*O; $A + $B + O => $A + $B; 1e5*A*B*O"
+"""Right for clean inputs, but a leak of 5% on the one that is off silences it."""

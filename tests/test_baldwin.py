@@ -213,7 +213,7 @@ def test_the_1987_reproduction_reports_claims_that_fail():
 
 
 def test_the_2012_reproduction_gives_verdicts_and_a_legible_page(tmp_path, monkeypatch):
-    monkeypatch.setattr(mcgregor, "QUICK", mcgregor.Scale(1, 1500, 1, 2))
+    monkeypatch.setattr(mcgregor, "QUICK", mcgregor.Scale(1, 1500, 1, 2, 1))
     claims = stentor.reproduce("mcgregor", quick=True, workers=1, out=tmp_path / "out").claims
     assert set(claims.verdict[claims.paper == "Table 1"]) == {"holds"}
     check_page(tmp_path / "out" / "report.html")

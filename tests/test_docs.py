@@ -30,14 +30,14 @@ def test_the_lecture_runs():
     assert names["findings"]._repr_html_().startswith("<iframe")
 
 
-def test_the_examples_of_tasks_are_tasks(tmp_path):
+@pytest.mark.parametrize("page", ["tasks.md", "testing.md", "conditioning.md"])
+def test_the_examples_of_tasks_are_tasks(tmp_path, page):
     names = {}
-    for language, code in re.findall(
-        r"```(toml|csv|python)\n(.*?)```", (DOCS / "tasks.md").read_text(), re.DOTALL
-    ):
+    for language, code in re.findall(r"```(toml|csv|python)\n(.*?)```", (DOCS / page).read_text(), re.DOTALL):
         (tmp_path / f"task.{language}").write_text(code)
         exec(code, names) if language == "python" else names.update(task=tmp_path / f"task.{language}")
-        assert stentor.evolve(names["task"], evaluations=500).best.species
+        result = stentor.evolve(names["task"], evaluations=500)
+        assert result.score == stentor.score(result.best, names["task"])
 
 
 def test_links_lead_somewhere_and_the_api_page_is_whole():

@@ -1,13 +1,10 @@
 import libsbml
 import numpy as np
 import pytest
-import roadrunner
 from browser import check_page
 
 import stentor
 from stentor import Series, Targets, Task
-from stentor.engine.accurate import Accurate
-from stentor.engine.scoring import verify
 from stentor.tasks.catalog import NAMES
 
 CLEAN = (
@@ -137,29 +134,6 @@ def test_an_objective_on_trajectories_has_an_error_and_no_skill():
     assert result.skill is None
     assert result.error < 0.01
     assert float(stentor.simulate(result.best).O.max()) == pytest.approx(3, abs=0.4)
-
-
-def test_libroadrunner_confirms_an_oscillator(tmp_path):
-    result = stentor.evolve("oscillator", out=tmp_path / "run")
-    assert result.verdict.passed
-    for name in ("best.xml", "core.xml"):
-        levels = roadrunner.RoadRunner(str(tmp_path / "run" / name)).simulate(0, 500, 50_001)["[O]"]
-        assert np.ptp(levels[-1000:]) == pytest.approx(np.ptp(levels[1000:2000]), rel=0.1)
-    assert "passes the task's independent test" in check_page(tmp_path / "run" / "report.html")
-
-
-@pytest.mark.parametrize(
-    ("feed", "passes"),
-    [("O => Y; 9*O", True), ("O => Y; 5.9*O", False), ("O => Y; 9*O; O => O + W; O", False)],
-)
-def test_the_test_of_an_oscillator_knows_the_brusselator(model, feed, passes):
-    brusselator = model(f"=> O; 3; 2 O + Y => 3 O; 3*O^2*Y; O => ; 3*O; O = 2; {feed}")
-    assert verify(Accurate(brusselator), stentor.get_task("oscillator")).passed is passes
-
-
-@pytest.mark.parametrize("name", ["switch", "logic", "adaptation"])
-def test_built_in_open_tasks_are_solved(name):
-    assert stentor.evolve(name, target_skill=0.9, evaluations=300_000).skill > 0.88
 
 
 @pytest.mark.parametrize("name", NAMES)

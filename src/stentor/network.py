@@ -155,9 +155,22 @@ class Reaction:
         def without(factors: tuple[str, ...] | None) -> tuple[str, ...] | None:
             return factors and tuple(name for name in factors if name not in levels)
 
-        forward, reverse = (step.rate * math.prod(levels.get(name, 1) for name in step.factors) for step in self.steps)
-        reactants, products = (tuple(each for each in members if each[0] not in levels) for members in (self.reactants, self.products))
-        return Reaction(self.id, reactants, products, forward, reverse, without(self.forward_factors), without(self.reverse_factors))
+        forward, reverse = (
+            step.rate * math.prod(levels.get(name, 1) for name in step.factors) for step in self.steps
+        )
+        reactants, products = (
+            tuple(each for each in members if each[0] not in levels)
+            for members in (self.reactants, self.products)
+        )
+        return Reaction(
+            self.id,
+            reactants,
+            products,
+            forward,
+            reverse,
+            without(self.forward_factors),
+            without(self.reverse_factors),
+        )
 
     @property
     def constants(self) -> str:

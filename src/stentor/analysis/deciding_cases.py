@@ -40,12 +40,19 @@ def _levels(networks: Mapping[str, Network], series: Series, task: Task, every_s
     return pd.DataFrame(curves).rename_axis("time")
 
 
-def deciding_cases(task: Task, networks: Mapping[str, Network], verdicts: Mapping[str, Verdict]) -> list[ShownCase]:
+def deciding_cases(
+    task: Task, networks: Mapping[str, Network], verdicts: Mapping[str, Verdict]
+) -> list[ShownCase]:
     """The task's first hard check, which shows the behaviour, and then any that fail. Each is at its worst case."""
     shown: list[ShownCase] = []
     for owner, check in sorted(task.test.checks, key=lambda pair: pair[1].every_species):
         name = name_of(task, owner, check)
-        findings = [(each, label) for label, verdict in verdicts.items() for each in verdict.findings if each.check == name]
+        findings = [
+            (each, label)
+            for label, verdict in verdicts.items()
+            for each in verdict.findings
+            if each.check == name
+        ]
         worst, culprit = max(findings, key=lambda pair: pair[0].excess)
         shows_behaviour = not shown and not check.every_species
         if check.cases is None or len(shown) == _MOST_CHECKS or (worst.passed and not shows_behaviour):

@@ -39,7 +39,9 @@ def shown_series(task: Task) -> list[tuple[str, Series]]:
     return [(each.condition, each) for each in series[::stride]]
 
 
-def courses(simulator: Simulator | None, shown: list[tuple[str, Series]], inputs: Sequence[str] | None = None) -> list[Course]:
+def courses(
+    simulator: Simulator | None, shown: list[tuple[str, Series]], inputs: Sequence[str] | None = None
+) -> list[Course]:
     def levels(series: Series) -> pd.DataFrame:
         times, found = time_course(simulator, series, inputs=inputs) if simulator else (np.empty(0), {})
         return pd.DataFrame(found, index=pd.Index(times, name="time"))
@@ -51,7 +53,9 @@ def pushed_courses(network: Network, task: Task, species: Sequence[str]) -> list
     """More decay where a response is wanted, and more inflow where it is not."""
     shown, roles = shown_series(task)[:2], roles_of(task)
     if roles and not task.stimulation:
-        by_wanted = {any(each.is_high for each in answers): series for series, answers in reversed(roles.lives)}
+        by_wanted = {
+            any(each.is_high for each in answers): series for series, answers in reversed(roles.lives)
+        }
         shown = [(by_wanted[wanted].condition, by_wanted[wanted]) for wanted in (True, False)]
     return [
         course

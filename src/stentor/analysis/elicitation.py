@@ -29,7 +29,9 @@ class Elicitation:
         if self.without_cue < 0.35 * self.with_cue:
             return f"{cue} elicits the output: {levels}."
         if self.without_cue < 0.8 * self.with_cue:
-            return f"{cue} elicits only part of the output, and the rest is a belief held in {output}: {levels}."
+            return (
+                f"{cue} elicits only part of the output, and the rest is a belief held in {output}: {levels}."
+            )
         return f"{cue} does not elicit the output. The network only holds a belief in {output}: {levels}."
 
 

@@ -91,7 +91,11 @@ def _conditioning(network: Network, core: Network, task: Task, workers: Workers)
     )
     found = Conditioning(
         roles,
-        [motif for each in (cue.species, *roles.other_cues) for motif in find_motifs(core, each, reinforcer.species, roles.output)],
+        [
+            motif
+            for each in (cue.species, *roles.other_cues)
+            for motif in find_motifs(core, each, reinforcer.species, roles.output)
+        ],
         association_alone(Accurate(network), design),
         elicitation(Accurate(network), task),
     )

@@ -50,8 +50,7 @@ class _Bench:
     def run(self, states: Sequence[Floats] | Floats, dosed: Pulse | None, times: Floats) -> Floats:
         ids, experiment = self.network.ids, given(Series("", times[-1]), [dosed] if dosed else [])
         series = [
-            replace(experiment, start=dict(zip(ids, np.maximum(state, 0), strict=True)))
-            for state in states
+            replace(experiment, start=dict(zip(ids, np.maximum(state, 0), strict=True))) for state in states
         ]
         return trajectories(Accurate(self.network, TOLERANCE).readings, ids, series, times)
 
@@ -68,7 +67,11 @@ def _trained_states(network: Network, roles: Roles) -> tuple[Floats, Floats]:
     read = []
     for series, _ in roles.lives:
         last = pulses_of(series)[-1]
-        end = series.probe.time if series.probe else last.time + (last.width or 0) + _WINDOWS_TO_SETTLE * roles.window
+        end = (
+            series.probe.time
+            if series.probe
+            else last.time + (last.width or 0) + _WINDOWS_TO_SETTLE * roles.window
+        )
         read.append(replace(series, targets=dict.fromkeys(network.ids, Targets(end)), probe=None))
     wanted = np.array([any(each.is_high for each in answers) for _, answers in roles.lives])
     states = Accurate(network, TOLERANCE).readings(flatten(read)).reshape(len(read), -1)
@@ -90,7 +93,11 @@ def _half_lives(bench: _Bench, first: Floats, second: Floats) -> Floats:
     difference = np.abs(np.subtract(*bench.run([first, second], None, bench.roles.window * _RESTS)))
     lasting = difference > difference[:, :1] / 2
     last = len(_RESTS) - 1 - np.argmax(lasting[:, ::-1], axis=1)
-    return np.where(difference[:, 0] > 1e-9 * bench.roles.level, bench.roles.window * np.append(_RESTS[1:], np.inf)[last], np.nan)
+    return np.where(
+        difference[:, 0] > 1e-9 * bench.roles.level,
+        bench.roles.window * np.append(_RESTS[1:], np.inf)[last],
+        np.nan,
+    )
 
 
 def find_memory(network: Network, task: Task, workers: Workers = SERIAL) -> Memory:
@@ -122,7 +129,9 @@ def find_memory(network: Network, task: Task, workers: Workers = SERIAL) -> Memo
         store = int(evidence.response_carried.where(long_term).idxmax())
         midway, least = (trained + untrained) / 2, 0.01 * abs(trained[store] - untrained[store])
         for first, second in ((roles.cue, roles.reinforcer), (roles.reinforcer, roles.cue)):
-            primed, idle = (bench.after([midway], dosed, roles.gap or roles.window)[0] for dosed in (first, None))
+            primed, idle = (
+                bench.after([midway], dosed, roles.gap or roles.window)[0] for dosed in (first, None)
+            )
             states = _transplants(primed, idle)
             mark = (bench.after(states, second, quiet) - bench.after(states, None, quiet))[:, store]
             if (shares := _shares(mark, least))[~long_term].max(initial=0) >= _LEAST_SHARE:

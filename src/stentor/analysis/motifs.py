@@ -78,6 +78,13 @@ def find_motifs(network: Network, stimulus: str = "S", control: str = "C", outpu
     return found
 
 
+def has_output_as_trace(network: Network, stimulus: str = "S", control: str = "C", output: str = "O") -> bool:
+    """The two-memory motif with the output as its short-term memory: S + LTM → O, then C + O → LTM."""
+    arrows = list(_arrows(network))
+    read = {_partner(each, stimulus) for each in arrows if output in each.makes} - {stimulus, control, output}
+    return any(_partner(each, control) == output and read.intersection(each.makes) for each in arrows)
+
+
 def fingerprint(network: Network, ports: Iterable[str] = _PORTS) -> str:
     """Equal for networks that differ only in their rates and in the names of species other than the ports.
 

@@ -71,7 +71,9 @@ def _answers(series: Series, output: str, half: float) -> list[Answer]:
                 found.append(Answer(pulses[before - 1], time, value > half))
     if (probe := series.probe) and probe.wanted is not None:
         is_high = np.min(probe.wanted) > half
-        found += [Answer(each, probe.time + probe.window, is_high) for each in pulses if each.time == probe.time]
+        found += [
+            Answer(each, probe.time + probe.window, is_high) for each in pulses if each.time == probe.time
+        ]
     return sorted(found, key=lambda answer: answer.time)
 
 
@@ -116,25 +118,43 @@ def _followers(lives: Sequence[list[Pulse]], cue: str, within: float) -> dict[st
     return lags
 
 
-def _roles_with_cue(cue: str, cues: Sequence[str], output: str, level: float, series: Sequence[Series]) -> Roles | None:
-    answers = [[each for each in _answers(one, output, level / 2) if each.pulse.species == cue] for one in series]
+def _roles_with_cue(
+    cue: str, cues: Sequence[str], output: str, level: float, series: Sequence[Series]
+) -> Roles | None:
+    answers = [
+        [each for each in _answers(one, output, level / 2) if each.pulse.species == cue] for one in series
+    ]
     window = _typical([max(each.time - each.pulse.time for own in answers for each in own if each.is_high)])
     answers = [[each for each in own if each.time - each.pulse.time <= 1.001 * window] for own in answers]
     lives = [
-        (one, [each for each in own if each.pulse == own[-1].pulse]) for one, own in zip(series, answers, strict=True) if own
+        (one, [each for each in own if each.pulse == own[-1].pulse])
+        for one, own in zip(series, answers, strict=True)
+        if own
     ]
     pulses = list(map(pulses_of, series))
-    intervals = np.concatenate([np.diff([each.time for each in own if each.species == cue]) for own in pulses])
+    intervals = np.concatenate(
+        [np.diff([each.time for each in own if each.species == cue]) for own in pulses]
+    )
     if len({any(each.is_high for each in last) for _, last in lives}) < 2 or not len(intervals):
         return None
     followers = _followers(pulses, cue, _typical(intervals) / 2)
-    reinforcer = max((name for name in followers if name not in cues), key=lambda name: len(followers[name]), default=None)
+    reinforcer = max(
+        (name for name in followers if name not in cues), key=lambda name: len(followers[name]), default=None
+    )
     if reinforcer is None:
         return None
     everything, others = [each for own in pulses for each in own], tuple(name for name in cues if name != cue)
     gap = _typical([np.quantile(followers[reinforcer], 0.25, method="lower")])
     return Roles(
-        _usual_pulse(everything, cue), _usual_pulse(everything, reinforcer), others, output, level, window, gap, _typical(intervals), lives
+        _usual_pulse(everything, cue),
+        _usual_pulse(everything, reinforcer),
+        others,
+        output,
+        level,
+        window,
+        gap,
+        _typical(intervals),
+        lives,
     )
 
 
@@ -145,7 +165,9 @@ def roles_of(task: Task) -> Roles | None:
     batch = task.batch(8 if len(task.example.written) >= 16 else 32, Purpose.ANALYSIS)
     for output in task.outputs:
         level = float(batch.samples.target[batch.samples.port == batch.ports.index(output)].max(initial=0))
-        high = [each for series in batch.written for each in _answers(series, output, level / 2) if each.is_high]
+        high = [
+            each for series in batch.written for each in _answers(series, output, level / 2) if each.is_high
+        ]
         counts = Counter(each.pulse.species for each in high)
         cues = [name for name, count in counts.most_common() if count >= 0.3 * max(counts.values())]
         for cue in cues:

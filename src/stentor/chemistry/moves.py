@@ -132,7 +132,9 @@ def with_recruit(genome: Genome, rng: Random) -> Genome:
         left = (recruit, rng.choice(present))
         kept = [each for each in left if rng.random() < 0.4][:1]
         reaction = rules.canonical((left, (*kept, rng.choice(present))))
-        if rules.permits(reaction) and left[1] in set(reaction[0]).symmetric_difference(reaction[1]) | set(kept):
+        if rules.permits(reaction) and left[1] in set(reaction[0]).symmetric_difference(reaction[1]) | set(
+            kept
+        ):
             draft.species[recruit] = [0.0] * 4
             draft.rates[reaction] = _lively_rate(rules, reaction, rng, gentle=False)
             if rules.boundary and rng.random() < 0.5:

@@ -54,7 +54,9 @@ def _draw_open_reaction(draft: Draft, rng: Random) -> Sides:
     if rng.random() < _DOUBLING:
         return tuple(left), (left[0], left[0])
     products, others = 2 if rng.random() < _TWO_PRODUCTS else 1, [*labels, newcomer] if newcomer else labels
-    return tuple(left), tuple(rng.choice(left if rng.random() < _REPEATING else others) for _ in range(products))
+    return tuple(left), tuple(
+        rng.choice(left if rng.random() < _REPEATING else others) for _ in range(products)
+    )
 
 
 def propose_reaction(draft: Draft, rng: Random, among: Sequence[str] = ()) -> Sides | None:

@@ -148,7 +148,9 @@ class Structure:
         changes = [self._fluxes[each].changes for each in reactions]
         never_made = {place for place, name in enumerate(self.ids.values()) if name in self.rules.never_made}
         present = [not any(each in never_made and by > 0 for each, by in own) for own in changes]
-        present += [reversible and not any(each in never_made and by < 0 for each, by in own) for own in changes]
+        present += [
+            reversible and not any(each in never_made and by < 0 for each, by in own) for own in changes
+        ]
         present += [(reversible or bool(chemistry.dilution)) and each not in self.clamped for each in species]
         present += [each == food for each in species] + [True] * len(species)
         downhill = np.zeros((2 * count, first_rate + len(self.reactions)))

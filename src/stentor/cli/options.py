@@ -17,7 +17,9 @@ Seconds = Annotated[float | None, Option(help="Search for this long in all.")]
 Evaluations = Annotated[
     int | None, Option(help="Search for this many evaluations in all. The result is then repeatable.")
 ]
-TargetSkill = Annotated[float | None, Option(help="Stop at this skill, once the network passes the task's test.")]
+TargetSkill = Annotated[
+    float | None, Option(help="Stop at this skill, once the network passes the task's test.")
+]
 Method = Annotated[str | None, Option(help="default, or paper for the algorithm of 2012.")]
 Workers = Annotated[int | None, Option(help="Cores to use.  [default: all]")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]

@@ -26,9 +26,7 @@ def command(
         from stentor.tasks.catalog import IN_TOML, example_text
 
         if (text := example_text(task)) is None:
-            raise stentor.StentorError(
-                f"'{task}' is not written in TOML; {', '.join(IN_TOML)} are"
-            )
+            raise stentor.StentorError(f"'{task}' is not written in TOML; {', '.join(IN_TOML)} are")
         print(text, end="")
         return
     found, out = stentor.get_task(task, **options.settings(set_)), out or Path(f"{Path(task).stem}.svg")

@@ -56,6 +56,8 @@ class Accurate:
     tolerance: float = 1e-8
     workers: Workers = SERIAL
     deadline: float = np.inf
+    drain: float = 0.0
+    """Taken from every species that can change, in concentration per time, even below zero."""
 
     @property
     def species(self) -> Sequence[Species]:
@@ -66,21 +68,30 @@ class Accurate:
 
     def readings(self, batch: Batch) -> Floats:
         wiring, constants = wire_network(self.network, batch.ports, batch.held, np.float64)
+        kicking = wired_kicking(wiring, constants, batch)
         timeline = _timeline(batch, _LANES)
         readings = np.empty(len(batch.samples.time))
         species = len(self.network.species)
+        if self.drain:
+            free = [not (each.boundary or each.id in batch.held) for each in self.species]
+            constants[-2 * species : -species] -= self.drain * np.array(free)
         inflows = [step.rate for step in self.network.steps if not step.factors]
         absolute = 1e-3 * self.tolerance * smallest_level(self.species, batch, inflows)
         leaps = batch.has_long_rests and species <= MOST_SPECIES_TO_LEAP
         explicit = RungeKutta(self.tolerance, absolute, 1e-140, False, 5.0, _TABLEAU, leaps)
-        kicking = wired_kicking(wiring, constants, batch)
         implicit_steps = Allowance(max(5000.0, _IMPLICIT_WORK / (species + 10) ** 2), 100.0)
 
         def solve(groups: range) -> None:
             space, stiff = empty_rows(rows_needed(wiring) + (species**2 if leaps else 0), np.float64), False
             for group in groups:
                 require_time_left(self.deadline)
-                given = (wiring, constants, kicking, timeline, (_LANES * group, min(_LANES * (group + 1), len(batch.series))))
+                given = (
+                    wiring,
+                    constants,
+                    kicking,
+                    timeline,
+                    (_LANES * group, min(_LANES * (group + 1), len(batch.series))),
+                )
                 if not stiff and walk(explicit, *given, _EXPLICIT_STEPS, space, _ALL, readings)[0] != SOLVED:
                     space, stiff = empty_rows(rows_needed(wiring) + species**2, np.float64), True
                 if stiff:

@@ -79,7 +79,9 @@ class RoadRunner:
         model, fixed = self._document.getModel(), {each.id for each in self.species if each.boundary}
         links = []
         for reaction in model.getListOfReactions():
-            members = {each.getSpecies() for each in (*reaction.getListOfReactants(), *reaction.getListOfProducts())}
+            members = {
+                each.getSpecies() for each in (*reaction.getListOfReactants(), *reaction.getListOfProducts())
+            }
             links.append((_names_in(reaction.getKineticLaw()), members - fixed | {reaction.getId()}))
         links += [(_names_in(rule), {rule.getVariable()}) for rule in model.getListOfRules()]
         for event in model.getListOfEvents():
@@ -93,11 +95,15 @@ class RoadRunner:
         model = runner.model
         floating, driven = model.getFloatingSpeciesIds(), set(runner.getRateRuleIds())
         names = [each.id for each in self.species if each.id in driven or each.id in floating]
-        volumes = {each.getId(): each.getCompartment() for each in self._document.getModel().getListOfSpecies()}
+        volumes = {
+            each.getId(): each.getCompartment() for each in self._document.getModel().getListOfSpecies()
+        }
         changes = np.zeros((len(names), model.getNumReactions()))
         for row, name in enumerate(names):
             for column in range(model.getNumReactions() if name not in driven else 0):
-                changes[row, column] = model.getStoichiometry(floating.index(name), column) / runner[volumes[name]]
+                changes[row, column] = (
+                    model.getStoichiometry(floating.index(name), column) / runner[volumes[name]]
+                )
         changes = np.hstack((changes, np.diag([name in driven for name in names])))
         kicking = kicking_of(changes, np.isin(names, batch.inputs), keys_of(names), batch)
         return [f"[{name}]" for name in names], kicking

@@ -38,9 +38,20 @@ from stentor.engine.steppers import (
 
 SOLVED, BELOW_ZERO, OUT_OF_STEPS, DIVERGED = range(4)
 
-SPAN, DONE, AGE, MOVING, STEP, ERROR, ACCEPTED, NEXT_STEP, LAST_ERROR, DOSED, STEP_AFTER_DOSE, EXPLICIT_STEP = range(
-    CLOCK_ROWS
-)
+(
+    SPAN,
+    DONE,
+    AGE,
+    MOVING,
+    STEP,
+    ERROR,
+    ACCEPTED,
+    NEXT_STEP,
+    LAST_ERROR,
+    DOSED,
+    STEP_AFTER_DOSE,
+    EXPLICIT_STEP,
+) = range(CLOCK_ROWS)
 """A clock's rows. A lane has `DONE` so much of the `SPAN` to its next stop, in `AGE` steps."""
 
 MEMORY = 7
@@ -164,7 +175,9 @@ def _advance_adaptively(method: RungeKutta, system: System, memory: Pointer, run
             if not method.clamped:
                 value -= zero_below(0.0 - system.trial[i], method.negligible)
             system.state[i] = choose(accepted, value, system.state[i])
-            system.slopes[i] = choose(accepted, system.slopes[(MOST_STAGES - 1) * system.species + i], system.slopes[i])
+            system.slopes[i] = choose(
+                accepted, system.slopes[(MOST_STAGES - 1) * system.species + i], system.slopes[i]
+            )
         if running & ~int(memory[STILL_GOING]) and not memory[LEAPING]:
             return SOLVED
 

@@ -31,7 +31,8 @@ def name_of(task: Task, owner: Task, check: Check) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Exam:
-    """Cases are numbered from `first`, and there are `share` as many as each check asks for.
+    """Cases are numbered from `first`, and there are `share` as many as each check asks for. A check that one bad
+    case can fail has `for_rare_faults` times that many.
 
     A case's number is the key to its random draws in every check. So a check that alters the task's usual
     protocols meets the very ones that it is compared with.
@@ -42,23 +43,29 @@ class Exam:
     seed: int = 0
     share: float = 1.0
     first: int = 0
+    for_rare_faults: int = 1
     _batches: dict[tuple[object, ...], Batch] = field(default_factory=dict)
 
     def case(self, owner: Task, check: Check, number: int) -> list[Series]:
-        return list(draw_from(source_of(owner, check), np.random.default_rng([self.purpose, self.seed, number])))
+        return list(
+            draw_from(source_of(owner, check), np.random.default_rng([self.purpose, self.seed, number]))
+        )
 
     def cases(self, owner: Task, check: Check, numbers: Sequence[int], watched: Sequence[str]) -> Batch:
         """`watched` are the names under which to read every species, for a check that does."""
         drawn = [(series, number) for number in numbers for series in self.case(owner, check, number)]
         series, ports = [each for each, _ in drawn], self.task.ports
         if check.every_species:
-            series = [replace(each, targets=dict.fromkeys(watched, [*each.targets.values()][0])) for each in series]
+            series = [
+                replace(each, targets=dict.fromkeys(watched, [*each.targets.values()][0])) for each in series
+            ]
             ports = tuple(dict.fromkeys((*ports, *watched)))
         batch = flatten(series, ports, [number for _, number in drawn], inputs=self.task.inputs)
         return replace(batch, has_long_rests=True)
 
     def _batch(self, owner: Task, check: Check, watched: Sequence[str]) -> Batch:
-        count = max(1, round(self.share * check.draws)) if callable(source_of(owner, check)) else 1
+        share = self.share * (1 if check.pools_cases else self.for_rare_faults)
+        count = max(1, round(share * check.draws)) if callable(source_of(owner, check)) else 1
         numbers = range(self.first, self.first + count)
         if check.every_species and self.purpose != Purpose.ATTACKING:
             return self.cases(owner, check, numbers, watched)
@@ -96,7 +103,9 @@ def _worst(name: str, measure: Measure, batch: Batch) -> Finding:
     case = None if measure.series is None else int(batch.protocol[measure.series[row]])
     if not np.isfinite([value, limit]).all():
         return Finding(name, f"{measure.what} cannot be measured", None, None, True, False, UNSOLVABLE, case)
-    return Finding(name, measure.what, value, limit, measure.at_most, bool(excess[row] <= 0), float(excess[row]), case)
+    return Finding(
+        name, measure.what, value, limit, measure.at_most, bool(excess[row] <= 0), float(excess[row]), case
+    )
 
 
 def findings_of(simulator: Simulator, exam: Exam) -> Iterator[list[Finding]]:
@@ -110,7 +119,17 @@ def findings_of(simulator: Simulator, exam: Exam) -> Iterator[list[Finding]]:
         except SolverError as error:
             found = Verdict(False, str(error))
         passed = bool(found.passed)
-        yield [Finding("the task's own test", found.evidence, None, None, True, passed, -1.0 if passed else UNSOLVABLE)]
+        yield [
+            Finding(
+                "the task's own test",
+                found.evidence,
+                None,
+                None,
+                True,
+                passed,
+                -1.0 if passed else UNSOLVABLE,
+            )
+        ]
 
 
 @lru_cache(maxsize=2)
@@ -134,5 +153,7 @@ def verdict_of(simulator: Simulator, task: Task, seed: int = 0) -> Verdict | Non
         return Verdict(False, "; ".join(map(str, failed[:3])) + more, findings)
     said = "; ".join(dict.fromkeys(each.check if each.value is not None else str(each) for each in findings))
     fixed = [check.name for owner, check in task.test.checks if not callable(source_of(owner, check))]
-    caveat = f". Nothing is random in “{'”, “'.join(fixed)}”, so a search meets the same cases" if fixed else ""
+    caveat = (
+        f". Nothing is random in “{'”, “'.join(fixed)}”, so a search meets the same cases" if fixed else ""
+    )
     return Verdict(True, said + caveat, findings)

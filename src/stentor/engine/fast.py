@@ -79,7 +79,9 @@ class Adaptive:
     def __init__(self, batch: Batch, tolerance: float, scale: float, patience: float = 1.0) -> None:
         self._batch = batch
         order, tableau = (5.0, _FINE) if tolerance <= FINE_TOLERANCE else (3.0, _ROUGH)
-        self._method = RungeKutta(tolerance, 0.03 * tolerance * scale, 1e-15 * scale, True, order, tableau, batch.has_long_rests)
+        self._method = RungeKutta(
+            tolerance, 0.03 * tolerance * scale, 1e-15 * scale, True, order, tableau, batch.has_long_rests
+        )
         self._allowance = Allowance(patience * min(2000.0, 100 * tolerance**-0.5), patience * 20.0)
 
     @cached_property

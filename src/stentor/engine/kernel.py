@@ -72,7 +72,12 @@ def walk(
                 entry, end, dosed = place[clock], bounds[first_track + clock + 1], False
                 while entry < end and (times[entry] <= now[clock] or entries[5 * entry] == RESTORE):
                     at = 5 * entry
-                    action, first, count, slot = entries[at], entries[at + 2] + clock, entries[at + 3], entries[at + 4]
+                    action, first, count, slot = (
+                        entries[at],
+                        entries[at + 2] + clock,
+                        entries[at + 3],
+                        entries[at + 4],
+                    )
                     row = numbers(system.state, ports[entries[at + 1]])
                     dosed |= action != SAMPLE
                     if action == SAMPLE and count == 1:

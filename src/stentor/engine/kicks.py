@@ -35,7 +35,9 @@ def kicking_of(changes: Floats, is_input: Flags, keys: Ints, batch: Batch) -> Ki
     moved = np.flatnonzero(changes.any(axis=1) & ~is_input)
     if not len(moved):
         return NO_KICKS
-    return Kicking(moved, keys[moved], _conserved(changes[moved].tobytes(), len(moved)), 0.1 * batch.typical_level)
+    return Kicking(
+        moved, keys[moved], _conserved(changes[moved].tobytes(), len(moved)), 0.1 * batch.typical_level
+    )
 
 
 def wired_kicking(wiring: Wiring, constants: Floats, batch: Batch) -> Kicking:

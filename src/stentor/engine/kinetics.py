@@ -36,7 +36,12 @@ class System(NamedTuple):
 def rows_needed(wiring: Wiring) -> int:
     """Working rows up to `spare`."""
     species = len(wiring.starts) - 1
-    return 2 * (species + 2 + len(wiring.shifts)) + len(wiring.factors) // 4 + (MOST_STAGES + 1) * species + CLOCK_ROWS
+    return (
+        2 * (species + 2 + len(wiring.shifts))
+        + len(wiring.factors) // 4
+        + (MOST_STAGES + 1) * species
+        + CLOCK_ROWS
+    )
 
 
 @inlined

@@ -148,7 +148,9 @@ def _type_of_storing(_: Any) -> Any:
 @lower_builtin(operator.setitem, RowsType, types.Integer, types.Any)
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     vectors = _vectors(context, builder, arguments[2], signature.args[2], signature.args[0].lanes)
-    for vector, address in zip(vectors, _vector_addresses(context, builder, signature, arguments), strict=True):
+    for vector, address in zip(
+        vectors, _vector_addresses(context, builder, signature, arguments), strict=True
+    ):
         builder.store(vector, address, align=4)
     return context.get_dummy_value()
 
@@ -253,7 +255,9 @@ def lanes_below(_: Any, left: Any, right: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         word = ir.IntType(64)
         bits = word(0)
-        for part, pair in enumerate(zip(*(_vectors(context, builder, each, left, left) for each in arguments), strict=True)):
+        for part, pair in enumerate(
+            zip(*(_vectors(context, builder, each, left, left) for each in arguments), strict=True)
+        ):
             own = builder.bitcast(builder.fcmp_ordered("<", *pair), ir.IntType(left.width))
             bits = builder.or_(bits, builder.shl(builder.zext(own, word), word(part * left.width)))
         return bits
@@ -268,7 +272,9 @@ def _through_single_bits(to_bits: bool) -> Any:
         singles, words = (ir.VectorType(kind, values.type.count) for kind in (ir.FloatType(), _INT))
         narrow = values if values.type == singles else builder.fptrunc(values, singles)
         if to_bits:
-            exponents = builder.fmul(builder.sitofp(builder.bitcast(narrow, words), singles), _all(singles, 2.0**-23))
+            exponents = builder.fmul(
+                builder.sitofp(builder.bitcast(narrow, words), singles), _all(singles, 2.0**-23)
+            )
             result = builder.fsub(exponents, _all(singles, 126.96))
         else:
             exponents = builder.fmul(builder.fadd(narrow, _all(singles, 127.0)), _all(singles, 2.0**23))

@@ -92,8 +92,12 @@ def score_readings(readings: Floats, task: Task, batch: Batch) -> Score:
     if parts and not task.pools_parts:
         whole = _mean_of(parts, influences, draws)
     names = [each.name for each in task.parts]
-    distinct = [name if names.count(name) == 1 else f"{name} {number}" for number, name in enumerate(names, 1)]
-    return replace(whole, parts=dict(zip(distinct, parts, strict=True)), skill_measured_against=task.yardstick)
+    distinct = [
+        name if names.count(name) == 1 else f"{name} {number}" for number, name in enumerate(names, 1)
+    ]
+    return replace(
+        whole, parts=dict(zip(distinct, parts, strict=True)), skill_measured_against=task.yardstick
+    )
 
 
 def _interval(skill: float, influence: Floats) -> tuple[float, float] | None:
@@ -112,7 +116,9 @@ def _mean_of(parts: list[Score], influences: list[Floats], draws: int) -> Score:
 
     skill, drawn = mean("skill"), [each for each in influences if len(each)]
     interval = _interval(skill, np.sum(drawn, axis=0) / len(parts)) if skill is not None and drawn else None
-    return Score(float(np.mean([each.error for each in parts])), skill, interval, mean("blind"), mean("ideal"), draws)
+    return Score(
+        float(np.mean([each.error for each in parts])), skill, interval, mean("blind"), mean("ideal"), draws
+    )
 
 
 def _pooled(readings: Floats, batch: Batch, chosen: Flags) -> tuple[Score, Floats]:

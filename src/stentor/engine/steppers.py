@@ -165,5 +165,3 @@ def attempt_implicit(method: RungeKutta, system: System, h: Lanes) -> Lanes:
     for i in range(n):
         error += _squared_error(method, system, i, k[5 * n + i])
     return error
-
-

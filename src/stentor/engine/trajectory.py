@@ -18,7 +18,11 @@ def require_few_enough(readings: int) -> None:
 
 
 def trajectories(
-    read: Callable[[Batch], Floats], ids: Sequence[str], series: Sequence[Series], times: Floats, inputs: Sequence[str] | None = None
+    read: Callable[[Batch], Floats],
+    ids: Sequence[str],
+    series: Sequence[Series],
+    times: Floats,
+    inputs: Sequence[str] | None = None,
 ) -> Floats:
     """Series × species × times."""
     everything = dict.fromkeys(ids, Targets(times))
@@ -26,7 +30,9 @@ def trajectories(
     return read(batch).reshape(len(series), len(ids), len(times))
 
 
-def time_course(simulator: Simulator, series: Series, points: int = 600, inputs: Sequence[str] | None = None) -> tuple[Floats, dict[str, Floats]]:
+def time_course(
+    simulator: Simulator, series: Series, points: int = 600, inputs: Sequence[str] | None = None
+) -> tuple[Floats, dict[str, Floats]]:
     """One series on a grid that also shows the jump at each dose."""
     series = probed_plainly(series)
     given = (*series.boluses.values(), *series.levels.values(), *([series.kicks] if series.kicks else []))
@@ -35,4 +41,6 @@ def time_course(simulator: Simulator, series: Series, points: int = 600, inputs:
         np.concatenate((np.linspace(0, series.duration, points + 1), dosed, dosed + 1e-6 * series.duration))
     )
     ids = [each.id for each in simulator.species]
-    return times, dict(zip(ids, trajectories(simulator.readings, ids, [series], times, inputs)[0], strict=True))
+    return times, dict(
+        zip(ids, trajectories(simulator.readings, ids, [series], times, inputs)[0], strict=True)
+    )

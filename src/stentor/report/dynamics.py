@@ -47,7 +47,9 @@ def _given(course: Course) -> pd.DataFrame:
     if series.kicks:
         parts.append(("kick", "", series.kicks.times, series.kicks.share))
     if probe and probe.wanted is not None:
-        parts.append(("target", probe.output, probe.time + probe.window, np.clip(0, *np.broadcast_to(probe.wanted, 2))))
+        parts.append(
+            ("target", probe.output, probe.time + probe.window, np.clip(0, *np.broadcast_to(probe.wanted, 2)))
+        )
     rows = [
         (kind, name, *pair)
         for kind, name, *columns in parts
@@ -61,7 +63,10 @@ def draw_given(axes: Axes, course: Course, inputs: Sequence[str], outputs: Seque
         number = inputs.index(name) % 4 if name in inputs else 0
         if kind == "target":
             every = max(1, len(rows) // 60)
-            marker, label = "osD^"[[*outputs, *inputs].index(name) % 4], f"target for {short(name, 12)}"
+            marker, label = (
+                "osD^"[outputs.index(name) % 4 if name in outputs else 0],
+                f"target for {short(name, 12)}",
+            )
             axes.plot(
                 rows.time[::every],
                 rows.value[::every],
@@ -72,7 +77,9 @@ def draw_given(axes: Axes, course: Course, inputs: Sequence[str], outputs: Seque
                 zorder=4,
             )
         elif kind == "kick":
-            axes.vlines(rows.time, 0, 1, transform=axes.get_xaxis_transform(), color=PINK, linestyle=":", label="kick")
+            axes.vlines(
+                rows.time, 0, 1, transform=axes.get_xaxis_transform(), color=PINK, linestyle=":", label="kick"
+            )
         elif kind == "bolus":
             style: dict[str, Any] = {
                 "color": _INPUT_COLOURS[number],
@@ -142,9 +149,7 @@ def dynamics_plot(
                 axes.set_ylim(-0.05 * top, 1.12 * top)
         for axes in figure.axes[-columns:]:
             axes.set_xlabel(with_unit("time", units.time))
-        figure.supylabel(
-            with_unit("concentration", units.concentration), fontsize=9
-        )
+        figure.supylabel(with_unit("concentration", units.concentration), fontsize=9)
         legend_below(
             figure,
             5

@@ -194,7 +194,11 @@ def _stress(found: Explanation, measure: str) -> list[Block]:
     blocks: list[Block] = []
     if found.conditioning:
         blocks.append(outcome_plot("association", found.conditioning.association))
-    if found.conditioning and found.conditioning.extinction is not None and found.conditioning.by_period is not None:
+    if (
+        found.conditioning
+        and found.conditioning.extinction is not None
+        and found.conditioning.by_period is not None
+    ):
         blocks += _extinction(found.conditioning.extinction)
         label = "time between events, as a multiple of the task's"
         blocks.append(
@@ -270,7 +274,9 @@ def _progress(history: pd.DataFrame) -> Plot:
 
 
 def _reactions(importance: pd.DataFrame, measure: str) -> pd.DataFrame:
-    table = importance.rename(columns={"importance": "skill lost without it" if measure == "skill" else "error gained without it"})
+    table = importance.rename(
+        columns={"importance": "skill lost without it" if measure == "skill" else "error gained without it"}
+    )
     return table if table.reverse.any() else table.drop(columns="reverse").rename(columns={"forward": "rate"})
 
 
@@ -288,7 +294,9 @@ def explanation_page(
     history: pd.DataFrame | None = None,
 ) -> Page:
     task, measure, memory = found.task, measure_name(found.score), found.memory
-    core = _reactions(found.core_importance.assign(reaction=range(1, len(found.core_importance) + 1)), measure)
+    core = _reactions(
+        found.core_importance.assign(reaction=range(1, len(found.core_importance) + 1)), measure
+    )
     turnover = [
         (each.equation(), each.forward) for each in found.core.reactions if each.is_decay or each.is_inflow
     ]
@@ -322,7 +330,9 @@ def explanation_page(
         else f"A network for “{task.name}”",
         finding(found),
         {
-            "The test": [*case_plots(found.cases, task, roles_of(task)), verdict_table(found.verdicts)] if found.verdicts else [],
+            "The test": [*case_plots(found.cases, task, roles_of(task)), verdict_table(found.verdicts)]
+            if found.verdicts
+            else [],
             "The core": [
                 diagram(found.core, roles(found), task.ports),
                 Table("core", core, _REACTIONS),
@@ -331,7 +341,9 @@ def explanation_page(
                 else None,
             ],
             "Dynamics": [shown["dynamics"], Table("parts", parts) if len(parts) else None],
-            "Belief against posterior": _beliefs(found.conditioning) if found.conditioning and found.conditioning.beliefs else [],
+            "Belief against posterior": _beliefs(found.conditioning)
+            if found.conditioning and found.conditioning.beliefs
+            else [],
             "Where the memory is" if found.conditioning else "Pushing each species": [
                 Table("memory", memory.evidence, evidence) if found.conditioning else None,
                 shown.get("manipulations-dynamics"),
@@ -357,4 +369,6 @@ def explanation_page(
     )
     first = ("The test", "The core") if found.cases else ("The test", "The core", "Dynamics")
     folded = [heading for heading in page.sections if heading not in first]
-    return replace(page, folded=folded, tells_of_failure=found.verdict is not None and not found.verdict.passed)
+    return replace(
+        page, folded=folded, tells_of_failure=found.verdict is not None and not found.verdict.passed
+    )

@@ -97,6 +97,11 @@ def mcgregor_page(study: McGregorStudy) -> Page:
             if study.pushed
             else None,
             Table("census", study.census, "The distinct mechanisms among the pruned networks."),
+            Table(
+                "pavlov-census",
+                study.pavlov_census,
+                "The same for the cores that pass the test of pavlov, where S must elicit the response.",
+            ),
         ],
         "Beliefs (Table 2, Figures 14 and 15)": [
             _dots(
@@ -116,7 +121,8 @@ def mcgregor_page(study: McGregorStudy) -> Page:
     method = (
         f"The paper's algorithm made {scale.runs} runs of {scale.evaluations:,} evaluations "
         "for each task and encoding. The default search made "
-        f"{scale.default_runs} for each task on the same budget. Every figure comes "
+        f"{scale.default_runs} for each task on the same budget, and "
+        f"{scale.pavlov_runs} for pavlov on half as much again. Every figure comes "
         "from the accurate solver on unseen protocols."
     )
     return Page("McGregor et al. 2012, reproduced", [method, claims_finding(study.claims)], sections)

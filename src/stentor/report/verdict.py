@@ -27,12 +27,16 @@ def verdict_table(verdicts: Mapping[str, Verdict]) -> Table:
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for label, verdict in verdicts.items():
         for each in verdict.findings:
-            row = rows.setdefault((each.check, each.what), {"check": each.check, "measure": each.what, "passes at": each.needed})
+            row = rows.setdefault(
+                (each.check, each.what), {"check": each.check, "measure": each.what, "passes at": each.needed}
+            )
             # A contrast's limit is another group's response, and so differs from network to network.
             own_limit = f" (needs {each.needed})" if each.needed != row["passes at"] else ""
             row[label] = _cell(each) + own_limit
     caption = "Each value is the worst among the check's cases, but for skill, which pools them."
-    return Table("test", pd.DataFrame(rows.values(), columns=["check", "measure", "passes at", *verdicts]), caption)
+    return Table(
+        "test", pd.DataFrame(rows.values(), columns=["check", "measure", "passes at", *verdicts]), caption
+    )
 
 
 def _draw_case(axes: Axes, series: Series, levels: pd.DataFrame, task: Task) -> None:
@@ -45,7 +49,9 @@ def _draw_case(axes: Axes, series: Series, levels: pd.DataFrame, task: Task) -> 
 
 def _tidy(case: ShownCase) -> pd.DataFrame:
     tables = [
-        levels.reset_index().melt("time", var_name="curve", value_name="concentration").assign(condition=series.condition)
+        levels.reset_index()
+        .melt("time", var_name="curve", value_name="concentration")
+        .assign(condition=series.condition)
         for series, levels in zip(case.series, case.levels, strict=True)
     ]
     return pd.concat(tables)[["condition", "curve", "time", "concentration"]]
@@ -56,7 +62,11 @@ def _side_by_side(name: str, case: ShownCase, task: Task, roles: Roles) -> Plot:
         count = len(case.series)
         grid = figure.subplots(2, count, squeeze=False, sharey="row")
         for whole, close, series, levels in zip(*grid, case.series, case.levels, strict=True):
-            cues = [each.time for each in pulses_of(series) if each.species in (roles.cue.species, *roles.other_cues)]
+            cues = [
+                each.time
+                for each in pulses_of(series)
+                if each.species in (roles.cue.species, *roles.other_cues)
+            ]
             last = max(cues, default=0.0)
             begin, end = last - 2 * roles.window, last + 6 * roles.window
             _draw_case(whole, series, levels, task)
@@ -66,7 +76,12 @@ def _side_by_side(name: str, case: ShownCase, task: Task, roles: Roles) -> Plot:
             near = levels.loc[begin:end]
             for column in near:
                 is_core = column.endswith("in the core")
-                close.plot(near.index - last, near[column], color=GREEN if is_core else "black", linestyle="--" if is_core else "-")
+                close.plot(
+                    near.index - last,
+                    near[column],
+                    color=GREEN if is_core else "black",
+                    linestyle="--" if is_core else "-",
+                )
             close.axvline(0, color=GREY, linewidth=0.6)
             close.set_xlabel("time from last cue" if count < 5 else "from last cue")
             for axes in (whole, close):
@@ -84,7 +99,9 @@ def _stacked(name: str, case: ShownCase, task: Task) -> Plot:
     data = _tidy(case)
 
     def draw(figure: Figure) -> None:
-        for axes, series, levels in zip(panels(figure, len(case.series)), case.series, case.levels, strict=True):
+        for axes, series, levels in zip(
+            panels(figure, len(case.series)), case.series, case.levels, strict=True
+        ):
             if case.watches_every_species:
                 lines(axes, data[data.condition == series.condition], "time", "concentration", "curve")
             else:

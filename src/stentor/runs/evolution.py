@@ -49,7 +49,9 @@ class Evolution:
     def _definition(self) -> str:
         example = self.task.example
         # Rounded, since processors differ in the last digit of a logarithm.
-        numbers = [np.asarray(column, np.float32) for column in (*example.doses, *example.kicks, *example.samples)]
+        numbers = [
+            np.asarray(column, np.float32) for column in (*example.doses, *example.kicks, *example.samples)
+        ]
         names = [check.name for _, check in self.task.test.checks]
         return hashlib.sha256(np.concatenate(numbers).tobytes() + repr(names).encode()).hexdigest()
 

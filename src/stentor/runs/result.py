@@ -182,9 +182,19 @@ class Result:
         run, best = self.run, self.best
         said = []
         if self.verdict and not self.verdict.passed:
-            said += [f"NO NETWORK PASSED the test of “{run.task.name}”. The nearest, below, fails {self.verdict.evidence}.", ""]
-        said += [f"  {each.equation():<34} k = {each.constants}" for each in best.as_shown(best.conversions, run.task.ports)]
-        said += ["", f"Winner, in the {run.plan.chemistry.kind} chemistry: {best.size_in_words}", indent(self.score.in_full, "  ")]
+            said += [
+                f"NO NETWORK PASSED the test of “{run.task.name}”. The nearest, below, fails {self.verdict.evidence}.",
+                "",
+            ]
+        said += [
+            f"  {each.equation():<34} k = {each.constants}"
+            for each in best.as_shown(best.conversions, run.task.ports)
+        ]
+        said += [
+            "",
+            f"Winner, in the {run.plan.chemistry.kind} chemistry: {best.size_in_words}",
+            indent(self.score.in_full, "  "),
+        ]
         if run.task.test.left_out:
             said.append(f"  Not tested: {'; '.join(run.task.test.left_out)}.")
         if self.elicitation:

@@ -29,6 +29,7 @@ _SETS_TO_CONFIRM = 4
 _CASES_A_SET = 100_000
 _ANY_CASE = -1
 _PATIENCE = 30.0
+_DRAIN = 1e-7
 
 
 class Lesson(NamedTuple):
@@ -85,7 +86,7 @@ class Attacker:
     def __init__(self, task: Task, seed: int) -> None:
         self._task, self._exam = task, Exam(task, Purpose.ATTACKING, seed, share=0.4)
         self._confirming = [
-            Exam(task, Purpose.ATTACKING, seed, first=_CASES_A_SET * (number + 1))
+            Exam(task, Purpose.ATTACKING, seed, first=_CASES_A_SET * (number + 1), for_rare_faults=4)
             for number in range(_SETS_TO_CONFIRM)
         ]
         self._engine = lru_cache(maxsize=64)(self._engine_for)
@@ -110,8 +111,15 @@ class Attacker:
 
         return self._damage(self._exam.sit(read, ROWS), room)
 
-    def confirm(self, candidate: Tunable, turn: int = 0, room: float = ROOM_TO_CONFIRM, workers: Workers = SERIAL) -> Damage:
-        simulator = Accurate(candidate.network(), REPORTING_TOLERANCE, workers)
+    def confirm(
+        self, candidate: Tunable, turn: int = 0, room: float = ROOM_TO_CONFIRM, workers: Workers = SERIAL
+    ) -> Damage:
+        """A species that grows back from next to nothing gives whatever a solver's rounding makes of it.
+
+        Under a faint drain it runs away below zero, so no such network is confirmed.
+        """
+        drain = _DRAIN * self._task.example.typical_level / self._task.duration
+        simulator = Accurate(candidate.network(), REPORTING_TOLERANCE, workers, drain=drain)
         return self._damage(findings_of(simulator, self._confirming[turn % _SETS_TO_CONFIRM]), room)
 
     def _damage(self, results: Iterable[list[Finding]], room: float) -> Damage:
@@ -131,7 +139,9 @@ class Attacker:
             return Damage(float(shortfall), remembered(lessons, ())[:2])
         return Damage(0.0)
 
-    def taught(self, loss: Loss, lessons: Sequence[Lesson], turn: int = 0, most_stops: float = np.inf) -> Loss:
+    def taught(
+        self, loss: Loss, lessons: Sequence[Lesson], turn: int = 0, most_stops: float = np.inf
+    ) -> Loss:
         """The loss with as many of the lessons as fit within `most_stops` doses and readings."""
         drills = []
         for lesson in lessons:

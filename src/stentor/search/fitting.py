@@ -78,5 +78,9 @@ def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) 
     if min(losses) == np.inf:
         raise StentorError("the model is too stiff to refine, or blows up; slow its fastest reactions")
     ranks = workers.map(failings, finalists) if task.test else [0] * len(finalists)
-    best = min(range(len(finalists)), key=lambda place: (losses[place] == np.inf, ranks[place], losses[place]))
-    return finalists[best], sum(each.spent for each in budgets) + (len(fits) + len(finalists)) * choosing.draws
+    best = min(
+        range(len(finalists)), key=lambda place: (losses[place] == np.inf, ranks[place], losses[place])
+    )
+    return finalists[best], sum(each.spent for each in budgets) + (
+        len(fits) + len(finalists)
+    ) * choosing.draws

@@ -25,6 +25,8 @@ _JOBS = 24
 _LINEAGES = 48
 _FOUNDING_ROUNDS = 6
 _COST_OF_A_REACTION = 0.005
+_COST_OF_AN_OPEN_REACTION = 0.02
+"""Within a lineage. Any reaction is possible there, so small gains are always to be had, and networks would swell."""
 _COST_OF_A_FAILURE = 0.03
 _TYPICAL_RANK = 3.0
 _COST_OF_FAILING_THE_TEST = 0.15
@@ -32,6 +34,8 @@ _WORTH_ATTACKING = 0.35
 """The loss above which a network is taken to fail."""
 _WORTH_CONFIRMING = 0.02
 """The gain in merit over a winner that has passed."""
+_SHARE_TAUGHT = 0.1
+"""Of children, those that train on their lineage's lessons from the start. The others do only if they need to."""
 _FRONT_SHARE = 0.06
 _MOVES = {
     "polish": 0.03,
@@ -51,13 +55,13 @@ class _Grade(NamedTuple):
     growth: float
     tolerance: float
     turns: int
+    stops_for_lessons: int
 
 
-_FEW_STOPS = (600, 1500, 6000)
 _GRADES = (
-    _Grade(2, 3.0, 0.1, 64),
-    _Grade(12, 3.0, 0.05, 32),
-    _Grade(48, 2.0, 0.01, 8),
+    _Grade(2, 3.0, 0.1, 64, 600),
+    _Grade(12, 3.0, 0.05, 32, 1500),
+    _Grade(48, 2.0, 0.01, 8, 6000),
 )
 
 
@@ -83,8 +87,11 @@ def _tested_loss(member: Member) -> float:
     return member.loss + _COST_OF_FAILING_THE_TEST * member.shortfall
 
 
-def _merit(member: Member, cost_of_a_reaction: float = _COST_OF_A_REACTION) -> float:
+def _merit(member: Member, cost_of_a_reaction: float | None = None) -> float:
     """Lower is better. Gains count by their ratio, until the loss is too small to matter."""
+    if cost_of_a_reaction is None:
+        has_formulas = member.genome.structure.rules.chemistry.has_formulas
+        cost_of_a_reaction = _COST_OF_A_REACTION if has_formulas else _COST_OF_AN_OPEN_REACTION
     return math.log(_tested_loss(member) + 0.003) + cost_of_a_reaction * member.genome.size
 
 
@@ -126,7 +133,9 @@ class Lineages:
 
     def _training_loss(self, level: int, turn: int) -> Loss:
         grade, key = _GRADES[level], len(_GRADES) * turn + level
-        protocols = self.task.as_many_as_pairs(grade.protocols // (3 if self.task.parts or self.robust else 1))
+        protocols = self.task.as_many_as_pairs(
+            grade.protocols // (3 if self.task.parts or self.robust else 1)
+        )
         batch = self.task.thin(self.task.batch(protocols, Purpose.TRAINING, self.seed, key), grade.growth)
         errors = rate_errors(
             self.robust, 2 ** (level + 1), np.random.default_rng([Purpose.TRAINING, self.seed, key])
@@ -186,7 +195,7 @@ class Lineages:
         rng = Random(f"{self.seed} {state.round} {job.number}")
         budget = Budget(allowance - self.smallest_round, should_stop)
         lessons = job.parent.lessons if job.parent else ()
-        breeder = self._breeder(lessons, budget, rng)
+        breeder = self._breeder(lessons if rng.random() < _SHARE_TAUGHT else (), budget, rng)
         bar = state.population[12].loss if len(state.population) > 12 else math.inf
         genome = getattr(breeder, job.move)(job.parent.genome if job.parent else bar)
         if genome is None:
@@ -194,7 +203,8 @@ class Lineages:
         child = self._judged(genome, lessons, job, state, budget)
         if child.loss == math.inf:
             return _Outcome(budget.spent, budget.unsolvable + 1)
-        if child.lessons[:1] != lessons[:1]:
+        has_slipped = job.parent is not None and job.parent.shortfall < child.shortfall < 1
+        if child.lessons and (has_slipped or child.lessons[:1] != lessons[:1]):
             fit = Refinement(genome, self._breeder(child.lessons, budget, rng).fair, budget).run(6, 0.02)
             if fit.best is not genome:
                 child = min(child, self._judged(fit.best, child.lessons, job, state, budget), key=_merit)
@@ -209,13 +219,13 @@ class Lineages:
         return _Outcome(budget.spent, budget.unsolvable, child, True)
 
     def _breeder(self, lessons: tuple[Lesson, ...], budget: Budget, rng: Random) -> Breeder:
-        """Lessons may double the work on a grade of batch, or make it as much as on the next grade."""
+        """A lesson that would cost far more than a batch is left to the more thorough ones."""
         varies, losses = self.task.is_random or self.robust, []
         for level, grade in enumerate(_GRADES):
             turn = rng.randrange(grade.turns) if varies else 0
             loss = self._training(level, turn)
             stops = len(loss.batch.samples.time) + len(loss.batch.doses.time)
-            losses.append(self._attacker.taught(loss, lessons, turn, max(_FEW_STOPS[level], 2 * stops)))
+            losses.append(self._attacker.taught(loss, lessons, turn, max(grade.stops_for_lessons, 2 * stops)))
         return Breeder(self.rules, *losses, budget, rng)  # type: ignore[call-arg,arg-type]
 
     def _judged(
@@ -246,7 +256,11 @@ class Lineages:
             return False
         winner = self.winner(state)
         solves = child.loss < (self.task.solved_below or 0.0)
-        return solves or not (winner and winner.passed) or self._rank(child) < self._rank(winner) - _WORTH_CONFIRMING
+        return (
+            solves
+            or not (winner and winner.passed)
+            or self._rank(child) < self._rank(winner) - _WORTH_CONFIRMING
+        )
 
     def _confirmed(self, member: Member, turn: int) -> Member:
         damage = self._attacker.confirm(member.genome, turn)
@@ -268,7 +282,9 @@ class Lineages:
         for member in members:
             if _joins(state.front, member):
                 _join(state, member)
-        state.solved = any(each.passed and each.loss < (self.task.solved_below or 0.0) for each in state.front)
+        state.solved = any(
+            each.passed and each.loss < (self.task.solved_below or 0.0) for each in state.front
+        )
         state.progress_mark = min(map(_tested_loss, state.front), default=math.inf)
 
     def _succeed(self, population: list[Member], job: _Job, child: Member | None) -> None:
@@ -303,7 +319,9 @@ class Lineages:
         if winner is None or winner.passed:
             return winner
         hopeful = sorted((each for each in state.front if each.shortfall < 1), key=self._rank)
-        return next((each for each in hopeful if not self._attacker.confirm(each.genome, room=0).shortfall), winner)
+        return next(
+            (each for each in hopeful if not self._attacker.confirm(each.genome, room=0).shortfall), winner
+        )
 
     def estimated_skill(self, member: Member) -> float | None:
         return 1 - member.loss if self._choosing.estimates_skill else None

@@ -23,9 +23,6 @@ Extra: TypeAlias = Callable[[Wiring, Floats], Floats | None]
 """From constants × variants to more residuals × variants, or None where they cannot be solved."""
 
 
-_SINGLE = 0.3
-
-
 def rules_for(task: Task, chemistry: Chemistry) -> Rules:
     return Rules(chemistry, task.ports, task.outputs, task.example.held)
 
@@ -71,7 +68,7 @@ def tolerance_for(task: Task, usual: float) -> float:
     """
     if task.smooth:
         return usual
-    return _SINGLE * usual if task.is_random else min(usual, FINE_TOLERANCE)
+    return 0.3 * usual if task.is_random else min(usual, FINE_TOLERANCE)
 
 
 def _units_of_error(task: Task, batch: Batch) -> tuple[Floats, bool]:
@@ -80,7 +77,8 @@ def _units_of_error(task: Task, batch: Batch) -> tuple[Floats, bool]:
     apart = bool(task.parts) and not task.pools_parts
     group = batch.part[samples.series] if apart else np.zeros(len(samples.time), int)
     gap, size = (
-        np.bincount(group, samples.weight * each**2) for each in (samples.blind - samples.ideal, samples.ideal)
+        np.bincount(group, samples.weight * each**2)
+        for each in (samples.blind - samples.ideal, samples.ideal)
     )
     has_gap = gap > 1e-20 * size
     units = np.where(has_gap, gap * len(gap), np.where(size > 0, size * len(gap), batch.typical_level**2))
@@ -128,7 +126,9 @@ class Loss:
             for number, part in enumerate(task.parts):
                 own, chosen = self.batch.only(number)
                 objective = part.objective
-                rows.append(objective(own, readings[chosen]) / len(task.parts) ** 0.5 if objective else misses[chosen])
+                rows.append(
+                    objective(own, readings[chosen]) / len(task.parts) ** 0.5 if objective else misses[chosen]
+                )
             return np.vstack(rows)
 
     def residuals(self, candidate: Tunable, values: Floats) -> Floats | None:

@@ -82,7 +82,12 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
 
     def loss_on(protocols: int, growth: float, tolerance: float) -> Loss:
         batch = task.thin(
-            task.batch(protocols // 4 if task.parts else task.as_many_as_pairs(protocols), Purpose.ANALYSIS, turn=protocols), growth
+            task.batch(
+                protocols // 4 if task.parts else task.as_many_as_pairs(protocols),
+                Purpose.ANALYSIS,
+                turn=protocols,
+            ),
+            growth,
         )
         if settings.rule == "paper":
             batch = replace(batch, samples=batch.samples._replace(ideal=batch.samples.target))
@@ -109,14 +114,20 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
     refits = settings.rule == "refit" and not too_stiff
 
     def refitted(candidate: Tunable, loss: Loss, steps: int, most_stops: float = 1000) -> Stage:
-        fitted = Refinement(candidate, guard.attacker.taught(loss, guard.lessons, len(path), most_stops), Budget()).run(steps, 0.01).best
+        fitted = (
+            Refinement(candidate, guard.attacker.taught(loss, guard.lessons, len(path), most_stops), Budget())
+            .run(steps, 0.01)
+            .best
+        )
         return Stage(fitted, judge(fitted))
 
     def by_loss(stages: list[Stage]) -> list[Stage]:
         return sorted(stages, key=lambda stage: stage.loss)
 
     def first_that_holds(stages: list[Stage]) -> Stage | None:
-        return next((each for each in stages if each.loss <= limit < np.inf and guard.holds(each.candidate)), None)
+        return next(
+            (each for each in stages if each.loss <= limit < np.inf and guard.holds(each.candidate)), None
+        )
 
     def mended(stage: Stage) -> Stage | None:
         for _ in range(_MOST_MENDS):
@@ -148,8 +159,7 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
             path[-1] = polished
     limit = limit_after(referee.accurately(start, workers), 0.94) if len(path) > 1 else limit
     while len(path) > 1 and not (
-        referee.accurately(path[-1].candidate, workers) <= limit
-        and guard.confirms(path[-1].candidate)
+        referee.accurately(path[-1].candidate, workers) <= limit and guard.confirms(path[-1].candidate)
     ):
         path.pop()
     smaller_networks = (

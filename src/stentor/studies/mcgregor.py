@@ -9,7 +9,7 @@ import pandas as pd
 from stentor import intervals
 from stentor.analysis.beliefs import fit_beliefs, random_network
 from stentor.analysis.memory import find_memory
-from stentor.analysis.motifs import connection_density, density_of, find_motifs
+from stentor.analysis.motifs import connection_density, density_of, find_motifs, has_output_as_trace
 from stentor.analysis.stress import extinction, extinguishes, skill_by_period
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import reporting_batch, score
@@ -18,6 +18,7 @@ from stentor.network import Network, Reaction, Species, side
 from stentor.runs.evolution import evolution
 from stentor.runs.journal import Workshop
 from stentor.runs.plan import plan_run
+from stentor.runs.result import Result
 from stentor.search.fitting import Fitting, fit_values
 from stentor.search.measure import tunable_for
 from stentor.search.paper import Birth, PaperSearch
@@ -56,9 +57,10 @@ class Scale(NamedTuple):
     evaluations: int
     default_runs: int
     random_networks: int
+    pavlov_runs: int
 
 
-FULL, QUICK = Scale(10, 100_000, 3, 30), Scale(2, 10_000, 1, 4)
+FULL, QUICK = Scale(10, 100_000, 3, 30, 20), Scale(2, 10_000, 1, 4, 2)
 
 
 class Job(NamedTuple):
@@ -116,7 +118,31 @@ def _analyse(network: Network, job: Job) -> dict[str, Any]:
     }
 
 
+def _pavlov_core(job: Job) -> dict[str, Any]:
+    """The paper's tasks do not ask that S elicits the output, as its motifs do. `pavlov` does."""
+    run = evolution(*plan_run("pavlov", {"seed": job.seed, "evaluations": job.evaluations}))
+    result = Result(run.run(), workers=1)
+    return {
+        "network": native.write(result.best),
+        "skill": result.skill,
+        "core": native.write(result.core),
+        "core_reactions": len(result.core.conversions),
+        "passed": result.core_verdict is not None and result.core_verdict.passed,
+        "motifs": sorted({motif.name for motif in find_motifs(result.core)}),
+        "output_as_trace": has_output_as_trace(result.core),
+    }
+
+
+def pavlov_jobs(scale: Scale, seed: int) -> list[Job]:
+    return [
+        Job("census", "pavlov", "benchmark", seed + each, scale.evaluations * 3 // 2)
+        for each in range(scale.pavlov_runs)
+    ]
+
+
 def run_job(job: Job) -> dict[str, Any]:
+    if job.method == "census":
+        return _pavlov_core(job)
     if job.method == "random":
         network = random_network(job.seed)
         return {world: fit_beliefs(network, world).correlation for world in BELIEF_WORLDS}
@@ -192,7 +218,8 @@ def run_mcgregor(quick: bool, seed: int, workshop: Workshop) -> McGregorRuns:
     scale = QUICK if quick else FULL
     seeds = range(seed, seed + scale.runs)
     # The longest jobs come first, so that no core is left waiting at the end.
-    jobs = [
+    jobs = pavlov_jobs(scale, seed)
+    jobs += [
         Job("default", task, "benchmark", each, scale.evaluations)
         for task in ("all", *FIVE)
         for each in seeds[: scale.default_runs]

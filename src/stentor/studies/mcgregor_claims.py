@@ -28,6 +28,25 @@ def _share(flags: pd.Series) -> Estimate:
     return intervals.share(int(flags.astype(bool).sum()), len(flags))
 
 
+def _commonest(claim: str, cores: pd.DataFrame) -> Claim:
+    counts = Counter(name for names in cores.motifs for name in names)
+    commonest = counts["two memories"] > max(counts[name] for name in MOTIFS if name != "two memories")
+    listed = ", ".join(f"{name} {counts[name]}" for name in MOTIFS) + f", of {len(cores)} cores"
+    return Claim(claim, "commonest", listed, HOLDS if commonest else FAILS if counts else UNCLEAR)
+
+
+def pavlov_claims(cores: pd.DataFrame) -> Iterator[Claim]:
+    yield _commonest(
+        "It is the commonest once S must elicit the response (pavlov cores, default search)", cores
+    )
+    yield Claim(
+        "Those cores that have it with O itself as the short-term memory (share)",
+        "–",
+        str(_share(cores.output_as_trace)),
+        MEASURED,
+    )
+
+
 def _claims(study: McGregorRuns, method: str) -> Iterator[Claim]:
     def row(claim: str, paper: str, found: Estimate, judge: Callable[[Estimate], str]) -> Claim:
         return Claim(claim, paper, str(found), judge(found))
@@ -63,15 +82,7 @@ def _claims(study: McGregorRuns, method: str) -> Iterator[Claim]:
         intervals.mean(fit.core_reactions),
         lambda e: near(e, 4.7, 1),
     )
-    counts = Counter(name for names in fit.motifs for name in names)
-    commonest = counts["two memories"] > max(counts[name] for name in MOTIFS if name != "two memories")
-    listed = ", ".join(f"{name} {counts[name]}" for name in MOTIFS) + f", of {len(fit)} cores"
-    yield Claim(
-        "The two-memory motif is the commonest of the three",
-        "commonest",
-        listed,
-        HOLDS if commonest else FAILS if counts else UNCLEAR,
-    )
+    yield _commonest("The two-memory motif is the commonest of the three", fit)
     with_motif = generalists[generalists.worst_part > FIT].motifs.map(lambda names: "two memories" in names)
     yield row("Networks for all tasks use that motif (share)", "all", _share(with_motif), always)
     yield row(
@@ -151,6 +162,7 @@ class McGregorStudy:
     runs: McGregorRuns
     claims: pd.DataFrame
     census: pd.DataFrame
+    pavlov_census: pd.DataFrame
     courses: dict[str, list[Course]]
     core: Network
     memories: tuple[str, ...]
@@ -160,7 +172,9 @@ class McGregorStudy:
 
 def summarise(runs: McGregorRuns) -> McGregorStudy:
     default = {claim.claim: claim.ours for claim in _claims(runs, "default")}
-    claims = pd.DataFrame([*_claims(runs, "paper"), *_sensitisation_claims(runs)])
+    pavlov = runs.of("census")
+    pavlov = pavlov[pavlov.passed.astype(bool)]
+    claims = pd.DataFrame([*_claims(runs, "paper"), *_sensitisation_claims(runs), *pavlov_claims(pavlov)])
     papers = runs.of("paper", *FIVE)
     ab_ba = runs.of("paper", "ab-ba")
     core, memories = runs.best("ab-ba", "core"), tuple(ab_ba.memories[ab_ba.skill.idxmax()])
@@ -168,6 +182,7 @@ def summarise(runs: McGregorRuns) -> McGregorStudy:
         runs,
         claims.assign(default_search=claims.claim.map(default).fillna("–")),
         census(map(native.read, papers[papers.skill > FIT].core)),
+        census(map(native.read, pavlov.core)),
         {task: courses(Accurate(runs.best(task)), shown_series(get_task(task))) for task in FIVE},
         core,
         memories,

@@ -31,7 +31,9 @@ _FUNCTIONS: dict[tuple[str, int], Callable[..., Any]] = {
 
 def _unreadable(text: object) -> StentorError:
     functions = ", ".join(name for name, _ in _FUNCTIONS)
-    return StentorError(f"cannot work out '{str(text)[:60]}'; use numbers, names, + - * / ^, brackets and {functions}")
+    return StentorError(
+        f"cannot work out '{str(text)[:60]}'; use numbers, names, + - * / ^, brackets and {functions}"
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -48,12 +50,16 @@ def _value_of(node: Any, variables: Mapping[str, Any]) -> Any:
             return float(number)
         case ast.Name(id=name):
             if not variables:
-                raise StentorError(f"'{name}' is not defined; give a number, or give it a range under [random]")
+                raise StentorError(
+                    f"'{name}' is not defined; give a number, or give it a range under [random]"
+                )
             if name not in variables:
                 raise unknown("name from [random]", name, variables)
             return variables[name]
         case ast.BinOp() if type(node.op) in _OPERATIONS:
-            return _OPERATIONS[type(node.op)](_value_of(node.left, variables), _value_of(node.right, variables))
+            return _OPERATIONS[type(node.op)](
+                _value_of(node.left, variables), _value_of(node.right, variables)
+            )
         case ast.UnaryOp() if type(node.op) in _OPERATIONS:
             return _OPERATIONS[type(node.op)](_value_of(node.operand, variables))
         case ast.Call(func=ast.Name(id=name), args=given, keywords=[]) if (name, len(given)) in _FUNCTIONS:
@@ -87,5 +93,7 @@ def comparison(formula: str) -> tuple[str, str, str]:
     """The left side, '<' or '>', and the right side."""
     parts = re.split(r"([<>])=?", formula)
     if len(parts) != 3:
-        raise StentorError(f"cannot read '{formula[:60]}'; write one comparison, such as 'blocked < control / 2'")
+        raise StentorError(
+            f"cannot read '{formula[:60]}'; write one comparison, such as 'blocked < control / 2'"
+        )
     return parts[0], parts[1], parts[2]

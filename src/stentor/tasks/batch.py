@@ -168,6 +168,8 @@ class _Rows:
         self.doses += [(0.0, number, port[name], START, level) for name, level in each.start.items()]
         for name, doses in each.boluses.items():
             self.doses.append((later(doses.times), number, port[name], ADD, doses.amounts))
+            if len(each.washouts):
+                self.doses.append((later(each.washouts), number, port[name], HOLD, 0.0))
         for name, doses in each.levels.items():
             times = np.where(np.equal(doses.times, 0), 0.0, later(doses.times)) if wait else doses.times
             self.doses.append((times, number, port[name], HOLD, doses.amounts))
@@ -178,7 +180,9 @@ class _Rows:
             value = 0.0 if wanted.values is None else wanted.values
             ideal = value if wanted.ideal is None else wanted.ideal
             blind = np.nan if wanted.blind is None else wanted.blind
-            self.samples.append((later(wanted.times), number, port[name], value, wanted.weights, ideal, blind))
+            self.samples.append(
+                (later(wanted.times), number, port[name], value, wanted.weights, ideal, blind)
+            )
         if probe := each.probe:
             # `Responses.of` fills in the first sample of the window, which stands for the response.
             weights = np.zeros(len(WINDOW))
@@ -228,7 +232,16 @@ def flatten(
     responses = Responses.of(rows.series, rows.probed, samples.series)
     responses.fill(samples.target, samples.ideal, samples.blind, samples.weight, parts)
     return Batch(
-        tuple(rows.series), tuple(port), doses, samples, protocols, parts, tuple(inputs), kicks, responses, any(each.wait for each in series)
+        tuple(rows.series),
+        tuple(port),
+        doses,
+        samples,
+        protocols,
+        parts,
+        tuple(inputs),
+        kicks,
+        responses,
+        any(each.wait for each in series),
     )
 
 

@@ -25,7 +25,9 @@ IN_TOML = ("adaptation", "switch", "habituation", "two-cues", "blocking", "laten
 
 def example_text(name: str) -> str | None:
     """The file of a built-in task that is written in TOML."""
-    return (files("stentor.tasks") / "examples" / f"{name}.toml").read_text("utf-8") if name in IN_TOML else None
+    return (
+        (files("stentor.tasks") / "examples" / f"{name}.toml").read_text("utf-8") if name in IN_TOML else None
+    )
 
 
 def _example(name: str, _: Settings) -> Task:

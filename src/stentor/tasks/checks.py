@@ -33,7 +33,8 @@ class Measure(NamedTuple):
     @property
     def excess(self) -> Floats:
         """How far each value is past its limit, in rooms. One that is not a number is far past."""
-        past = (np.asarray(self.value, float) - self.limit) / self.room
+        with np.errstate(over="ignore", invalid="ignore"):
+            past = (self.value - self.limit) / self.room
         return np.clip(np.nan_to_num(past if self.at_most else -past, nan=1e6), -1e6, 1e6)
 
 
@@ -71,7 +72,9 @@ class SkillAtLeast:
 
     def __call__(self, outcome: Outcome) -> Sequence[Measure]:
         skill = steady_skill(outcome.batch, outcome.readings)
-        return [Measure("skill", skill[None], self.least, False, min(_ROOM_IN_SKILL, _share_of(1 - self.least)))]
+        return [
+            Measure("skill", skill[None], self.least, False, min(_ROOM_IN_SKILL, _share_of(1 - self.least)))
+        ]
 
 
 @dataclass(frozen=True)
@@ -121,12 +124,18 @@ class Contrast:
             if name not in groups:
                 raise unknown("group with a probe", name, dict.fromkeys(groups.tolist()))
         if len({int((groups == name).sum()) for name in named}) != 1:
-            raise StentorError(f"'{self.formula}' must name groups, each of which comes once in every protocol")
+            raise StentorError(
+                f"'{self.formula}' must name groups, each of which comes once in every protocol"
+            )
         responses = batch.responses.elicited(outcome.readings).astype(float)
         by_group = {name: responses[groups == name] for name in named}
-        value, limit, _ = np.broadcast_arrays(evaluate(left, by_group), evaluate(right, by_group), by_group[named[0]])
+        value, limit, _ = np.broadcast_arrays(
+            evaluate(left, by_group), evaluate(right, by_group), by_group[named[0]]
+        )
         what = f"the response in “{self.formula}”"
-        return [Measure(what, value, limit, sign == "<", 0.04 * batch.typical_level, probed[groups == named[0]])]
+        return [
+            Measure(what, value, limit, sign == "<", 0.04 * batch.typical_level, probed[groups == named[0]])
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +156,10 @@ class Check:
         if not listed or not 1 <= self.draws <= 20_000:
             raise StentorError(f"check '{self.name}' needs a rule that holds, and from 1 to 20,000 draws")
         object.__setattr__(self, "holds", tuple(listed))
+
+    @property
+    def pools_cases(self) -> bool:
+        return all(isinstance(rule, SkillAtLeast | SkillKept) for rule in self.holds)
 
     def measures(self, outcome: Outcome) -> list[Measure]:
         rules = [Contrast(each) if isinstance(each, str) else each for each in self.holds]

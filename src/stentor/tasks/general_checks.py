@@ -115,7 +115,9 @@ def _prolonged(series: Series, times_as_long: float) -> Series:
             stretch = (times_as_long * times[-1] - begins) / (times[-1] - begins)
             at = np.asarray(own.times, float)
             targets[name] = replace(own, times=np.where(at > begins, begins + stretch * (at - begins), at))
-    return replace(series, targets=targets, duration=times_as_long * series.duration, idle=series.wait, from_rest=False)
+    return replace(
+        series, targets=targets, duration=times_as_long * series.duration, idle=series.wait, from_rest=False
+    )
 
 
 def _longer(subject: Subject, rng: np.random.Generator) -> Protocol:
@@ -125,7 +127,9 @@ def _longer(subject: Subject, rng: np.random.Generator) -> Protocol:
 
 
 def _longer_run(subject: Subject) -> Check | str:
-    if all(_plateau(series, *wanted) is None for series in subject.example.written for wanted in _wanted(series)):
+    if all(
+        _plateau(series, *wanted) is None for series in subject.example.written for wanted in _wanted(series)
+    ):
         return "no target ends in a long plateau, so the task does not say what comes later"
     draws = 128 if callable(subject.protocols) else 16
     return Check("a longer run", partial(_longer, subject), [SkillKept()], draws)
@@ -166,7 +170,9 @@ def _keeps_rising(series: Series, times: Floats, values: Floats) -> bool:
 
 
 def _bounded(subject: Subject) -> Check | str:
-    if any(_keeps_rising(series, *wanted) for series in subject.example.written for wanted in _wanted(series)):
+    if any(
+        _keeps_rising(series, *wanted) for series in subject.example.written for wanted in _wanted(series)
+    ):
         return "the targets are still rising at the end"
     cases = partial(_left_running, subject)
     if callable(subject.protocols):

@@ -176,7 +176,9 @@ def learning_task(name: str, given: Stimulation) -> Task:
     )
     if name == "all":
         parts = tuple(learning_task(part, given) for part in FIVE)
-        return replace(task, parts=parts, pools_parts=True, summary="The five learning tasks at once, weighed equally")
+        return replace(
+            task, parts=parts, pools_parts=True, summary="The five learning tasks at once, weighed equally"
+        )
     if name == "two-bit":
         return replace(task, protocols=_two_bit(given), summary="Respond if the typical pair is S then C")
     return replace(task, protocols=partial(_draw, name, given), summary=WORLDS[name].summary)

@@ -42,9 +42,16 @@ def _periods(times: Floats, levels: Floats) -> Floats:
         return np.where(crosses.sum(axis=0) > 1, span / (crosses.sum(axis=0) - 1), np.nan)
 
 
+def _amplitude(levels: Floats) -> Floats:
+    """The standard deviation along the first axis under a Hann window, which a part of a cycle hardly changes."""
+    taper = np.hanning(len(levels)) / np.hanning(len(levels)).sum()
+    return np.sqrt(np.tensordot(taper, (levels - np.tensordot(taper, levels, 1)) ** 2, 1))
+
+
 def _shortfalls(given: Oscillation, batch: Batch, readings: Floats) -> Floats:
     """Movement that is later undone, on a log scale, so a damped swing is already a step toward a lasting one."""
-    windows = readings.astype(float).reshape(len(_EDGES) - 1, _POINTS_PER_WINDOW, -1)
+    readings, kicked = np.split(readings.astype(float), [-2 * _POINTS_PER_WINDOW])
+    windows = readings.reshape(len(_EDGES) - 1, _POINTS_PER_WINDOW, -1)
     undone = np.abs(np.diff(windows, axis=1)).sum(axis=1) - np.abs(windows[:, -1] - windows[:, 0])
     level = windows.mean(axis=1) + 0.1
     undone = np.maximum(0, undone - _FAINTEST * level)  # Less could be the solver's own jitter.
@@ -55,6 +62,9 @@ def _shortfalls(given: Oscillation, batch: Batch, readings: Floats) -> Floats:
     # A sine undoes about 5.7 standard deviations in each cycle.
     too_slow = np.maximum(0, 1 - undone[-1] / spread[1] / (5.7 * _CYCLES))
     residuals = [*(missing * _WEIGHTS), *(0.4 * late * trends), 0.4 * too_slow]
+    # An orbit whose size is set by its start, as in Lotka–Volterra, would do well on all of those.
+    amplitudes = [_amplitude(each) + _FAINTEST for each in (kicked, readings[-len(kicked) :])]
+    residuals.append(0.4 * late * np.tanh(2 * np.log(amplitudes[0] / amplitudes[1])))
     if given.period:
         last = slice(-2 * _POINTS_PER_WINDOW, None)
         residuals.append(
@@ -74,14 +84,13 @@ def _kicked(given: Oscillation, horizons: float, points: int, rng: np.random.Gen
 
 
 def _same_cycle(given: Oscillation, tolerance: float, outcome: Outcome) -> list[Measure]:
-    """Amplitudes are standard deviations under a Hann window, which a part of a cycle hardly changes."""
     count, networks = len(outcome.batch.series), outcome.readings.shape[1]
     windows = outcome.readings.astype(float).reshape(count, 2, -1, networks).transpose(2, 1, 0, 3)
     points, series = len(windows), np.arange(count)
-    taper = np.hanning(points) / np.hanning(points).sum()
-    mean = np.tensordot(taper, windows, 1)
-    amplitude = np.sqrt(np.tensordot(taper, (windows - mean) ** 2, 1))
-    periods = _periods(outcome.batch.samples.time[:points], windows.reshape(points, -1)).reshape(mean.shape)
+    amplitude = _amplitude(windows)
+    periods = _periods(outcome.batch.samples.time[:points], windows.reshape(points, -1)).reshape(
+        amplitude.shape
+    )
     swing = np.ptp(windows[:, 0], axis=0) / np.maximum(0.5, windows[:, 0].max(axis=0))
 
     def change(what: str, ratio: Floats, limit: float) -> Measure:
@@ -93,7 +102,11 @@ def _same_cycle(given: Oscillation, tolerance: float, outcome: Outcome) -> list[
         change("the relative change in period", periods[1] / periods[0], 0.02),
     ]
     if given.period:
-        measures.append(change(f"the relative distance from a period of {given.period:g}", periods[1] / given.period, 0.02))
+        measures.append(
+            change(
+                f"the relative distance from a period of {given.period:g}", periods[1] / given.period, 0.02
+            )
+        )
     return measures
 
 
@@ -103,7 +116,16 @@ def _does_not_vanish(outcome: Outcome) -> list[Measure]:
     levels = outcome.readings.astype(float).reshape(species, -1, outcome.readings.shape[1])
     troughs = np.where(levels.max(axis=1) > 1e-3, levels.min(axis=1), 1.0).min(axis=0, keepdims=True)
     lowest = np.log10(np.maximum(troughs, 1e-15))
-    return [Measure("log10 of the lowest level that a species returns from", lowest, -6.0, False, 0.5, np.zeros(1, int))]
+    return [
+        Measure(
+            "log10 of the lowest level that a species returns from",
+            lowest,
+            -6.0,
+            False,
+            0.5,
+            np.zeros(1, int),
+        )
+    ]
 
 
 def oscillator_task(given: Oscillation) -> Task:
@@ -112,12 +134,19 @@ def oscillator_task(given: Oscillation) -> Task:
     )
     pace = 20 / given.horizon
     free = Series("free running", given.horizon, targets={"O": Targets(times)})
+    last = Targets(times[-2 * _POINTS_PER_WINDOW :])
+    kicked = Series(
+        "kicked",
+        given.horizon,
+        targets={"O": last},
+        kicks=Kicks(given.horizon * np.array([0.02, 0.08, 0.15]), 0.3),
+    )
     lasting = left_running(free, "O", _HORIZONS * given.horizon, 600, 1.0)
     return Task(
         "oscillator",
         (),
         ("O",),
-        [free],
+        [free, kicked],
         f"A limit cycle of period {given.period:g}"
         if given.period
         else "Any limit cycle, or one of a given period",
@@ -130,8 +159,15 @@ def oscillator_task(given: Oscillation) -> Task:
         },
         objective=partial(_shortfalls, given),
         checks=[
-            Check("a kick of 30%", partial(_kicked, given, 3.5, 200), [partial(_same_cycle, given, 0.05)], 64),
-            Check("no species runs away or out", [lasting], [does_not_grow, _does_not_vanish], every_species=True),
+            Check(
+                "a kick of 30%", partial(_kicked, given, 3.5, 200), [partial(_same_cycle, given, 0.05)], 64
+            ),
+            Check(
+                "no species runs away or out",
+                [lasting],
+                [does_not_grow, _does_not_vanish],
+                every_species=True,
+            ),
             Check(
                 f"{_HORIZONS} horizons after a kick",
                 partial(_kicked, given, _HORIZONS + 1.5, 800),

@@ -60,7 +60,9 @@ def _lifetime(rng: np.random.Generator, trials: int = _TRIALS, long_idle: float 
         np.r_[quiet, answers], wanted(associated), 1.0, wanted(_beliefs(kinds.tolist())), wanted(blind)
     )
     # The last unit of the idle is on the clock, so that the reading before the first trial has a place.
-    return [Series("a lifetime", starts[-1] + 2, boluses, targets={"O": targets}, idle=(long_idle or idle) - 1)]
+    return [
+        Series("a lifetime", starts[-1] + 2, boluses, targets={"O": targets}, idle=(long_idle or idle) - 1)
+    ]
 
 
 def _probed(rng: np.random.Generator) -> Protocol:
@@ -71,7 +73,9 @@ def _probed(rng: np.random.Generator) -> Protocol:
     def life(name: str, trials: Floats, kind: int, response: float) -> Series:
         lag = rng.uniform(*_LAG_OF_C[kind])
         boluses = {"S": Doses(np.append(trials, probe), 3.0), "C": Doses(trials + lag, 3.0)}
-        return Series(name, probe + 2, boluses, targets={"O": Targets([probe, probe + 0.15], [0, response])}, idle=idle)
+        return Series(
+            name, probe + 2, boluses, targets={"O": Targets([probe, probe + 0.15], [0, response])}, idle=idle
+        )
 
     return [
         life("naive", starts[:0], _S_ALONE, 0),

@@ -76,7 +76,7 @@ class Series:
 
     `start` overrides the network's initial concentrations. The network is first left alone for `idle`, and
     with `from_rest` for a hundred durations more; times count from the end of that wait, and levels that are
-    given for time 0 hold throughout it.
+    given for time 0 hold throughout it. At each time in `washouts`, what is left of the boluses is removed.
     """
 
     condition: str
@@ -89,6 +89,7 @@ class Series:
     from_rest: bool = False
     kicks: Kicks | None = None
     probe: Probe | None = None
+    washouts: Sequence[float] = ()
 
     @property
     def wait(self) -> float:

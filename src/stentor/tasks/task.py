@@ -91,7 +91,9 @@ class Task:
         object.__setattr__(self, "inputs", tuple(self.inputs))
         object.__setattr__(self, "outputs", tuple(self.outputs))
         object.__setattr__(self, "chemistry", {"kind": "open", **self.chemistry})
-        object.__setattr__(self, "parts", tuple(each for part in self.parts for each in part.parts or (part,)))
+        object.__setattr__(
+            self, "parts", tuple(each for part in self.parts for each in part.parts or (part,))
+        )
         for name in self.general_checks or ():
             if name not in NAMES:
                 raise unknown("general check", name, NAMES)
@@ -110,7 +112,11 @@ class Task:
         general: list[Check] = []
         for name in names if not self.parts else ():
             subject = Subject(
-                self.protocols, self.example, self.outputs, self.objective is None, "initial" in self.chemistry
+                self.protocols,
+                self.example,
+                self.outputs,
+                self.objective is None,
+                "initial" in self.chemistry,
             )
             if isinstance(check := general_check(name, subject), str):
                 left_out.append(f"{name}, since {check}")
@@ -120,7 +126,10 @@ class Task:
         of_parts = [part.test for part in self.parts]
         return Test(
             (*(pair for test in of_parts for pair in test.checks), *((self, check) for check in ordered)),
-            (*(each for test in of_parts for each in test.verifications), *([self.verify] if self.verify else [])),
+            (
+                *(each for test in of_parts for each in test.verifications),
+                *([self.verify] if self.verify else []),
+            ),
             (*left_out, *(f"{part.name}: {each}" for part in self.parts for each in part.test.left_out)),
         )
 

@@ -94,6 +94,7 @@ class Condition(Strict):
     boluses: tuple[_Dose, ...] = ()
     levels: tuple[_Dose, ...] = ()
     kicks: _Kicks | None = None
+    washouts: _Times | None = None
     targets: tuple[_Target, ...] = ()
 
     def _merged(self, kind: str, setting: Setting, duration: float) -> dict[str, list[Floats]]:
@@ -101,9 +102,7 @@ class Condition(Strict):
         found: dict[str, list[tuple[Floats, ...]]] = {}
         for number, entry in enumerate(getattr(self, kind), 1):
             with naming(f"{kind}[{number}]"):
-                # An input may be a target too, but only to ask that it is used up.
-                if not (entry.species in setting.inputs and entry.value == (0,)):
-                    require_known(role, entry.species, known)
+                require_known(role, entry.species, known)
                 columns = entry.columns(setting.variables)
                 _require_within(columns[0], duration)
             found.setdefault(entry.species, []).append(columns)
@@ -117,6 +116,11 @@ class Condition(Strict):
             with naming("kicks"):
                 kicks = Kicks(self.kicks.times(setting.variables), self.kicks.share, int(rng.integers(2**31)))
                 _require_within(np.asarray(kicks.times), duration)
+        washouts = np.empty(0)
+        if self.washouts:
+            with naming("washouts"):
+                washouts = self.washouts.times(setting.variables)
+                _require_within(washouts, duration)
         return Series(
             self.name or f"condition {number}",
             duration,
@@ -126,4 +130,5 @@ class Condition(Strict):
             idle=setting.idle,
             from_rest=setting.from_rest,
             kicks=kicks,
+            washouts=washouts.tolist(),
         )

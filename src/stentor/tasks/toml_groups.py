@@ -33,7 +33,9 @@ def _spread(key: str, given: tuple[float | str, ...], variables: Variables) -> S
 def _whole(key: str, given: tuple[float | str, ...], variables: Variables) -> int:
     value = amount(key, given, variables)
     if value % 1:
-        raise StentorError(f"{key}: comes to {value:g}; give a whole number, or draw one with {{ whole = [4, 8] }}")
+        raise StentorError(
+            f"{key}: comes to {value:g}; give a whole number, or draw one with {{ whole = [4, 8] }}"
+        )
     return int(value)
 
 
@@ -126,7 +128,9 @@ class GroupTables(Strict):
             with naming(f"trials.{name}"):
                 for stimulus in trial:
                     require_known("input", stimulus, setting.inputs)
-                trials[name] = {each: amounts(each, times, setting.variables) for each, times in trial.items()}
+                trials[name] = {
+                    each: amounts(each, times, setting.variables) for each, times in trial.items()
+                }
         phases, groups = {}, []
         for name, phase in self.phases.items():
             with naming(f"phases.{name}"):

@@ -49,7 +49,9 @@ class _Check(Condition):
 
     @property
     def has_own_condition(self) -> bool:
-        return bool(self.targets or self.boluses or self.levels or self.kicks or self.duration)
+        return bool(
+            self.targets or self.boluses or self.levels or self.kicks or self.washouts or self.duration
+        )
 
 
 class _File(GroupTables):
@@ -58,6 +60,7 @@ class _File(GroupTables):
     inputs: tuple[str, ...] = ()
     outputs: tuple[str, ...] = Field(min_length=1)
     duration: float | None = Field(None, gt=0)
+    step: float | None = Field(None, gt=0)
     idle: Quantities = (0,)
     from_rest: bool = False
     units: _Units = Field(default_factory=_Units)
@@ -104,7 +107,9 @@ class _Protocols(NamedTuple):
         varies = len(first.kicks.time) or any(
             not np.array_equal(mine, theirs)
             for other in others
-            for mine, theirs in zip((*first.doses, *first.samples), (*other.doses, *other.samples), strict=True)
+            for mine, theirs in zip(
+                (*first.doses, *first.samples), (*other.doses, *other.samples), strict=True
+            )
         )
         return self.draw if varies or any(len(each) > 1 for each in ends) else self.draw(rng)
 
@@ -155,9 +160,14 @@ def toml_task(text: str, name: str) -> Task:
         file.outputs,
         protocols,
         file.summary,
+        file.step,
         chemistry=file.chemistry,
         units=units,
         checks=_checks(file, protocols),
         general_checks=file.general_checks,
     )
-    return replace(task, yardstick="0 is the best guess that ignores history, 1 is no error") if file.groups else task
+    return (
+        replace(task, yardstick="0 is the best guess that ignores history, 1 is no error")
+        if file.groups
+        else task
+    )

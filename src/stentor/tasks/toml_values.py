@@ -29,7 +29,9 @@ Quantities = Annotated[tuple[float | str, ...], PlainValidator(_quantities)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
-def amounts(key: str, given: tuple[float | str, ...], variables: Variables, most: int | None = None) -> list[float]:
+def amounts(
+    key: str, given: tuple[float | str, ...], variables: Variables, most: int | None = None
+) -> list[float]:
     """At most `most` numbers, each zero or more."""
     with naming(key):
         if most is not None and len(given) > most:
@@ -64,7 +66,9 @@ def _range(given: Any) -> Range:
         ((scale, given),) = given.items()
     ends = given if isinstance(given, list) else [given, given]
     if len(ends) != 2 or not all(type(each) in (int, float) and abs(each) < 1e300 for each in ends):
-        raise ValueError("give [lowest, highest], { log = [lowest, highest] }, { whole = [lowest, highest] } or a number")
+        raise ValueError(
+            "give [lowest, highest], { log = [lowest, highest] }, { whole = [lowest, highest] } or a number"
+        )
     if ends[0] > ends[1]:
         raise ValueError("give the lowest value first")
     if scale == "log" and ends[0] <= 0:

@@ -83,10 +83,14 @@ class Schedule:
             raise StentorError("a schedule's period and window must be above zero")
         lives = [self._life(group, rng) for group in groups]
         outputs = [output for life in lives for _, output in life if not np.isnan(output)]
-        stimuli = sorted({name for life in lives for trial, _ in life for name in trial}.union(*map(_probes, groups)))
+        stimuli = sorted(
+            {name for life in lives for trial, _ in life for name in trial}.union(*map(_probes, groups))
+        )
         chances = rng.random((1 + len(stimuli), 1 + max(map(len, lives))))
         periods = _drawn(self.period, chances[0])
-        doses = {name: _drawn(self._dose_of(name), own) for name, own in zip(stimuli, chances[1:], strict=True)}
+        doses = {
+            name: _drawn(self._dose_of(name), own) for name, own in zip(stimuli, chances[1:], strict=True)
+        }
         blind = float(np.mean(outputs)) if outputs else 0.0
         return [self._series(*pair, periods, doses, blind) for pair in zip(groups, lives, strict=True)]
 
@@ -102,7 +106,12 @@ class Schedule:
         return [each for _ in range(group.repeat) for phase in group.phases for each in phase.lived(rng)]
 
     def _series(
-        self, group: Group, life: list[tuple[Trial, float]], periods: Floats, doses: dict[str, Floats], blind: float
+        self,
+        group: Group,
+        life: list[tuple[Trial, float]],
+        periods: Floats,
+        doses: dict[str, Floats],
+        blind: float,
     ) -> Series:
         starts = np.cumsum(periods[: len(life) + 1])
         given: dict[str, list[tuple[float, float]]] = {}
@@ -117,11 +126,15 @@ class Schedule:
             if life:
                 starts[-1] = starts[-2] + (2 * np.mean(self.period) if self.delay is None else self.delay)
             boluses = {name: float(doses[name][-1]) for name in _probes(group)}
-            probe = Probe(float(starts[-1]), boluses, self.output, self.window, group.response, 1.0, self.measure)
+            probe = Probe(
+                float(starts[-1]), boluses, self.output, self.window, group.response, 1.0, self.measure
+            )
         elif group.response is not None:
             raise StentorError(f"group '{group.name}' wants a response and has no probe; add one")
         if (ends >= starts[1:]).any():
-            raise StentorError(f"a trial of group '{group.name}' runs into what follows; lengthen the period or delay")
+            raise StentorError(
+                f"a trial of group '{group.name}' runs into what follows; lengthen the period or delay"
+            )
         outputs = np.array([output for _, output in life])
         return Series(
             group.name,

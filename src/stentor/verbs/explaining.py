@@ -68,7 +68,12 @@ def explain(
     with threads(workers) as pool:
         whole = reported_score(network, found, pool)
         pruned = prune(network, found, rule=rule, skill_loss=skill_loss, workers=workers)
-        evidence = explanation.explain(pruned, found, (whole, whole if pruned.core is network else reported_score(pruned.core, found, pool)), pool)
+        evidence = explanation.explain(
+            pruned,
+            found,
+            (whole, whole if pruned.core is network else reported_score(pruned.core, found, pool)),
+            pool,
+        )
     page = explanation_page(evidence, settings)
     if out is not None:
         with new_folder(out, {"command": "explain", "settings": settings}):

@@ -31,7 +31,9 @@ class Refined:
         if self.verdict and not self.verdict.passed:
             said[:0] = [f"The fitted model FAILS the task's test: {self.verdict.evidence}.", ""]
         for label, found in (("Before:", self.before), ("After: ", self.score)):
-            outcome = "" if found.verdict is None else f"; {'passes' if found.verdict.passed else 'fails'} the test"
+            outcome = (
+                "" if found.verdict is None else f"; {'passes' if found.verdict.passed else 'fails'} the test"
+            )
             said.append(f"{label} {found}{outcome}")
         return "\n".join(said)
 

@@ -79,5 +79,6 @@ def reproduction_findings(plan: dict[str, Any], workshop: Workshop) -> Findings:
         "claims": study.claims,
         "runs": runs.drop(columns=["network", "core", "mutations"]),
         "census": study.census,
+        "pavlov_census": study.pavlov_census,
     }
     return Findings(mcgregor_page(study), tables, _listed(study.claims))

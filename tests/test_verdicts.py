@@ -1,0 +1,234 @@
+"""Verdicts on networks whose behaviour is known, and what a search, pruning and the commands do with them."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import judge
+import known
+import numpy as np
+import pandas as pd
+import pytest
+from browser import check_page
+
+import stentor
+from stentor import Check, Doses, Series, Targets, Task, Within
+from stentor.cli import run
+from stentor.engine.exam import Exam, final_exam
+from stentor.formats import sbml_writer
+from stentor.runs import evolution
+from stentor.search.attack import Attacker
+from stentor.tasks.task import Purpose
+from stentor.tasks.verdict import Verdict
+
+STORED = Path(__file__).parent / "stored" / "version-1"
+
+
+def failures(network, task, **options):
+    verdict = stentor.score(network, task, protocols=4, **options).verdict
+    assert verdict.passed == all(each.passed for each in verdict.findings)
+    return " ".join(f"{each.check}: {each.what}" for each in verdict.findings if not each.passed)
+
+
+@pytest.mark.parametrize(
+    ("task", "text", "cause"),
+    [
+        ("oscillator", known.BRUSSELATOR, ""),
+        ("oscillator", known.BRUSSELATOR + "; O => O + Waste; O", ""),
+        ("oscillator", known.BRUSSELATOR + "; O => O + W; O; W + O => W; 1e-5*W*O", "runs away"),
+        ("oscillator", known.BRUSSELATOR.replace("9*O", "5.9*O"), "a kick of 30%"),
+        ("oscillator", known.LOTKA_VOLTERRA, "a kick of 30%: the relative change in amplitude"),
+        ("switch", known.SCHLOEGL, ""),
+        ("switch", known.ACCUMULATOR, "a kick in each state"),
+        ("logic", known.XOR, "leaky inputs"),
+    ],
+)
+def test_verdicts_on_textbook_networks_agree_with_libroadrunner(model, task, text, cause):
+    network = model(text)
+    found = failures(network, task)
+    assert cause in found
+    assert bool(found) == bool(cause) == bool(judge.faults_of(task, sbml_writer.write(network)))
+
+
+def test_a_memory_in_the_leftover_input_is_no_switch(model):
+    assert "washout" in failures(model(known.MEMORY_IN_THE_INPUT), "switch")
+
+
+def test_a_given_period_is_part_of_the_test(model):
+    period = 7.1569 / 3  # The Brusselator's at a = 1 and b = 3, and this one runs three times as fast.
+    assert failures(model(known.BRUSSELATOR), "oscillator", period=period) == ""
+    assert "distance from a period" in failures(model(known.BRUSSELATOR), "oscillator", period=1.05 * period)
+
+
+def test_a_model_beyond_mass_action_faces_the_same_test(tmp_path):
+    hill = "=> O; 5*(1.0016*O^4/(0.5^4 + O^4) + Set); O => ; 4.71*O + 40*Reset*O; Set => ; 4*Set; Reset => ; 4*Reset"
+    for text, passes in ((hill, True), (hill.replace("^4", ""), False)):
+        (tmp_path / "hill.ant").write_text(text)
+        assert stentor.score(tmp_path / "hill.ant", "switch", protocols=2).verdict.passed is passes
+
+
+def test_no_search_sees_the_verdicts_cases():
+    task = stentor.get_task("pavlov")
+    owner, check = task.test.checks[2]
+    exams = (final_exam(task), Exam(task, Purpose.ATTACKING), Exam(task, Purpose.TRAINING))
+    firsts = {exam.case(owner, check, number)[0].duration for exam in exams for number in range(50)}
+    assert len(firsts) == 150
+
+
+def step(rng):
+    size = rng.uniform(0.5, 2)
+    return [Series("step", 10, levels={"I": Doses(0, size)}, targets={"O": Targets([6, 8, 10], size)})]
+
+
+FOLLOW = Task("follow", ["I"], ["O"], step)
+FOLLOWS = "$I => $I + O; 2*I; O => ; 2*O"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (FOLLOWS, ""),
+        ("$I + F => $I + F + O; 2*I*F; O => ; 2*O; F => ; 0.01*F; F = 1.08", "a later onset"),
+        (FOLLOWS + "; $I => $I + W; 0.01*I; W + O => W; W*O", "a longer run"),
+        (FOLLOWS + "; => W; 1; W + O => W; 1e-9*W*O", "no species runs away"),
+        ("$I => $I + O; I; O => ; 2*O", "the usual protocols"),
+    ],
+)
+def test_a_task_with_no_test_of_its_own_gets_the_general_one(model, text, cause):
+    found = failures(model(text), FOLLOW)
+    assert cause in found
+    assert bool(found) == bool(cause)
+
+
+def test_general_checks_that_would_contradict_a_task_are_left_out_with_the_reason(model):
+    times = np.linspace(1, 10, 10)
+    ramp = Task("ramp", [], ["O"], [Series("ramp", 10, targets={"O": Targets(times, times)})])
+    assert [each.split(",")[0] for each in ramp.test.left_out] == ["later onset", "longer run", "bounded"]
+    assert "still rising" in str(ramp)
+    assert failures(model("=> O; 1"), ramp) == ""
+    assert stentor.score(model(FOLLOWS), replace(FOLLOW, general_checks=[])).verdict is None
+
+
+@pytest.mark.parametrize("unit", [1e-10, 100])
+def test_a_checks_verdict_does_not_depend_on_the_unit(model, tmp_path, unit):
+    lines = f"""levels = [{{ species = "I", at = 5, value = {unit} }}]
+        targets = [{{ species = "O", at = [1, 4, 6, 9], value = [{unit}, {unit}, {2 * unit}, {unit}] }}]"""
+    path = tmp_path / "peak.toml"
+    path.write_text(
+        f'inputs = ["I"]\noutputs = ["O"]\nduration = 10\n[[conditions]]\n{lines}\n[[checks]]\n{lines}'
+    )
+    (finding,) = stentor.score(model(f"species $I, O; O = {unit}"), path).verdict.findings
+    assert finding.value == pytest.approx(-1 / 3)
+
+
+def far(rng):
+    size = rng.uniform(8, 10)
+    return [Series("far", 10, levels={"I": Doses(0, size)}, targets={"O": Targets([8, 10], size)})]
+
+
+def test_what_breaks_a_model_joins_its_training(model):
+    """The saturating step fits the usual doses whether or not it is slow. Only the hard cases ask that it is."""
+    saturates = model("$I => $I + O; 2*I; O => ; 1.3*O; 2 O => O; 0.4*O^2")
+    noisy = replace(
+        FOLLOW,
+        protocols=lambda rng: [
+            replace(s, levels={"I": Doses(0, 1)}, targets={"O": Targets([0.01, 8], [0, 1])})
+            for s in step(rng)
+        ],
+    )
+    tested = replace(noisy, checks=[Check("far larger doses", far, [Within(0.5)])])
+    plain = stentor.refine(saturates, replace(noisy, general_checks=[]), restarts=0).network
+    assert "far larger doses" in failures(plain, tested)
+    refined = stentor.refine(saturates, tested, restarts=0)
+    assert (refined.before.verdict.passed, refined.verdict.passed) == (False, True)
+
+
+def test_pruning_keeps_a_reaction_that_only_the_test_needs(model):
+    guarded = model(FOLLOWS + "; => W; 1; W + O => W; 1e-6*W*O; 2 W => W; W^2")
+    guarded = guarded.with_reactions(guarded.reactions)
+    task = replace(FOLLOW, chemistry={"keep": {"W + O -> W": "free"}})
+    equations = [
+        {
+            each.equation()
+            for each in stentor.prune(guarded, replace(task, general_checks=checks)).core.reactions
+        }
+        for checks in (None, [])
+    ]
+    assert ["2 W → W" in each for each in equations] == [True, False]
+
+
+def test_a_network_that_grows_back_from_nothing_is_not_confirmed(model):
+    from stentor.search.measure import tunable_for
+
+    def hold(rng):
+        levels = {"I": Doses([0, 1, 60], [1, 0, 1])}
+        return [Series("off for long", 100, levels=levels, targets={"O": Targets([59, 100], [0, 1])})]
+
+    task = Task("regrow", ["I"], ["O"], hold, general_checks=["skill"])
+    seeded = "$I + O => $I + 2 O; 2*I*O; O => ; O; 2 O => O; O^2; O = 1"
+    shortfalls = [
+        Attacker(task, 0).confirm(tunable_for(model(text), task)).shortfall
+        for text in (seeded, seeded + "; => O; 1e-3")
+    ]
+    assert shortfalls[0] > 0 == shortfalls[1]
+
+
+NEVER = replace(FOLLOW, verify=lambda read, ids: Verdict(False, "it never passes"))
+
+
+def test_a_search_waits_for_a_pass_up_to_its_limit(monkeypatch):
+    monkeypatch.setattr(evolution, "MOST_EVALUATIONS_TO_PASS", 60_000)
+    assert stentor.evolve(FOLLOW, target_skill=0.9).run.state.evaluations < 30_000
+    monkeypatch.setattr("stentor.search.lineages.Lineages.has_settled", lambda *_: True)
+    result = stentor.evolve(NEVER, target_skill=0.9)
+    assert result.skill > 0.95
+    assert (result.run.stopped_by, result.verdict.passed) == ("the limit of effort", False)
+    assert result.run.state.evaluations >= 60_000
+
+
+def test_with_no_pass_the_files_are_written_and_all_lead_with_the_failure(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run(["evolve", "blocking", "--evaluations", "300", "--out", "run"]) == 3
+    assert capsys.readouterr().out.startswith("NO NETWORK PASSED")
+    stored = json.loads(Path("run/result.json").read_text())
+    assert (stored["verification"]["passed"], stored["core"]["verification"]["passed"]) == (False, False)
+    assert not pd.read_csv("run/front.csv").passed.any()
+    assert run(["resume", "run"]) == 3
+    assert run(["refine", "run/best.xml", "blocking", "--restarts", "0"]) == 3
+    assert Path("best-refined.xml").exists()
+    capsys.readouterr()
+    assert run(["score", "run/best.xml", "blocking", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["verdict"] == stored["verification"]
+    shown = check_page(tmp_path / "run" / "report.html")
+    assert shown.split("\n\n")[1].startswith("This network FAILS")
+    assert "solves" not in shown
+
+
+@pytest.mark.parametrize("task", ["oscillator", "logic", "adaptation", "habituation"])
+def test_libroadrunner_finds_the_behaviour_in_the_winner_and_the_core(task, tmp_path):
+    result = stentor.evolve(
+        task, target_skill=None if task == "oscillator" else 0.9, out=tmp_path, report=False
+    )
+    assert (result.verdict.passed, result.core_verdict.passed) == (True, True)
+    for name in ("best.xml", "core.xml"):
+        assert judge.faults_of(task, (tmp_path / name).read_text()) == []
+
+
+def test_the_papers_tasks_have_no_test_and_say_whether_s_elicits(evolved):
+    result, folder = evolved
+    assert result.verdict is None
+    assert json.loads((folder / "result.json").read_text())["verification"] is None
+    assert str(result.elicitation) in str(result)
+
+
+@pytest.mark.parametrize("name", ["switch", "oscillator", "switch-paper"])
+def test_a_first_releases_run_of_a_task_that_has_changed_is_judged_anew_and_goes_on(name, tmp_path):
+    folder = shutil.copytree(STORED / name, tmp_path / name)
+    old = json.loads((folder / "checkpoint.json").read_text())["data"]["state"]
+    result = stentor.resume(folder, evaluations=old["evaluations"] + 1500)
+    state = result.run.state
+    assert state.evaluations > old["evaluations"] or state.solved
+    assert not {each["loss"] for each in old["front"]} & {each.loss for each in state.front}
+    assert result.verdict == stentor.score(folder / "best.xml", result.run.task).verdict
+    assert stentor.resume(folder).best == result.best
