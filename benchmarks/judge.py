@@ -170,7 +170,8 @@ def oscillator(sbml, period=None):
         vessel.kick(0.3)
         vessel.at(vessel.now + 4 * horizon)
         faults += _failing({"a kick changes it": np.allclose(_cycle(vessel, horizon), usual, rtol=0.05)})
-    faults += vessel.runs_away(25 * horizon)
+    vessel.at(vessel.now + 25 * horizon)
+    faults += Vessel(sbml).runs_away(50 * horizon)
     return faults + _failing(
         {
             "no oscillation": usual[0] > 0.05,

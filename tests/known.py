@@ -59,7 +59,10 @@ Set => Set + O; 5*Set; Set => ; 5*Set; Reset + O => Reset; 40*Reset*O; Reset => 
 ACCUMULATOR = (
     "Set + X => O; 30*Set*X; Reset + O => X; 30*Reset*O; Set => ; 0.1*Set; Reset => ; 0.1*Reset; X = 1"
 )
-MEMORY_IN_THE_INPUT = "Set => Set + O; 100*Set; Set + O => Set; 100*Set*O; Reset + Set => Reset; 90*Reset*Set; Reset => ; Reset; Reset + O => Reset; 90*Reset*O"
+MEMORY_IN_THE_INPUT = """
+Set => Set + O; 100*Set; Set + O => Set; 100*Set*O
+Reset + Set => Reset; 90*Reset*Set; Reset => ; Reset; Reset + O => Reset; 90*Reset*O
+"""
 
 LOTKA_VOLTERRA = "O => 2 O; 4*O; O + Y => 2 Y; 4*O*Y; Y => ; 4*Y; O = 2; Y = 1"
 BRUSSELATOR = "=> O; 3; 2 O + Y => 3 O; 3*O^2*Y; O => ; 3*O; O = 2; O => Y; 9*O"

@@ -19,6 +19,7 @@ from stentor.engine.exam import Exam, final_exam
 from stentor.formats import sbml_writer
 from stentor.runs import evolution
 from stentor.search.attack import Attacker
+from stentor.search.measure import tunable_for
 from stentor.tasks.task import Purpose
 from stentor.tasks.verdict import Verdict
 
@@ -146,7 +147,6 @@ def test_what_breaks_a_model_joins_its_training(model):
 
 def test_pruning_keeps_a_reaction_that_only_the_test_needs(model):
     guarded = model(FOLLOWS + "; => W; 1; W + O => W; 1e-6*W*O; 2 W => W; W^2")
-    guarded = guarded.with_reactions(guarded.reactions)
     task = replace(FOLLOW, chemistry={"keep": {"W + O -> W": "free"}})
     equations = [
         {
@@ -159,8 +159,6 @@ def test_pruning_keeps_a_reaction_that_only_the_test_needs(model):
 
 
 def test_a_network_that_grows_back_from_nothing_is_not_confirmed(model):
-    from stentor.search.measure import tunable_for
-
     def hold(rng):
         levels = {"I": Doses([0, 1, 60], [1, 0, 1])}
         return [Series("off for long", 100, levels=levels, targets={"O": Targets([59, 100], [0, 1])})]

@@ -23,7 +23,8 @@ class Elicitation:
 
     def __str__(self) -> str:
         cue, output = self.cue, self.output
-        levels = f"where a response is wanted, {output} is {self.with_cue:.2g} after {cue} and {self.without_cue:.2g} without it"
+        levels = f"where a response is wanted, {output} is {self.with_cue:.2g} "
+        levels += f"after {cue} and {self.without_cue:.2g} without it"
         if self.with_cue < 0.25 * self.wanted:
             return f"{cue} elicits next to nothing: {levels}."
         if self.without_cue < 0.35 * self.with_cue:

@@ -57,7 +57,8 @@ class Exam:
         series, ports = [each for each, _ in drawn], self.task.ports
         if check.every_species:
             series = [
-                replace(each, targets=dict.fromkeys(watched, [*each.targets.values()][0])) for each in series
+                replace(each, targets=dict.fromkeys(watched, next(iter(each.targets.values()))))
+                for each in series
             ]
             ports = tuple(dict.fromkeys((*ports, *watched)))
         batch = flatten(series, ports, [number for _, number in drawn], inputs=self.task.inputs)

@@ -45,7 +45,7 @@ def wired_kicking(wiring: Wiring, constants: Floats, batch: Batch) -> Kicking:
     if not len(batch.kicks.time):
         return NO_KICKS
     species, fluxes = len(wiring.keys), len(wiring.factors) // 4
-    runs = constants.reshape(len(constants), -1).any(axis=1)
+    runs = np.count_nonzero(constants.reshape(len(constants), -1), axis=1)
     real = wiring.sources != END
     changes = np.zeros((species, fluxes))
     changes[np.repeat(np.arange(species), np.diff(wiring.starts))[real], wiring.sources[real]] = (

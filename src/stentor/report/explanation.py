@@ -93,7 +93,8 @@ def finding(found: Explanation) -> list[str]:
         if found.conditioning.elicitation:
             said.append(str(found.conditioning.elicitation))
         said.append(
-            f"Is it associative by the assay, which starts from rest and counts only what {found.conditioning.roles.cue.species} adds to "
+            "Is it associative by the assay, which starts from rest and counts only what "
+            f"{found.conditioning.roles.cue.species} adds to "
             f"the output? {WORDS[tested.verdict].capitalize()} ({tested.detail})."
         )
     return said

@@ -30,7 +30,7 @@ def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) 
         errors = rate_errors(settings.robust, draws, np.random.default_rng([purpose, settings.seed, count]))
         return Loss(
             task,
-            task.thin(task.batch(count, purpose, settings.seed, count), 2.0),
+            task.thin(task.batch(task.as_many_as_pairs(count), purpose, settings.seed, count), 2.0),
             tolerance,
             _PATIENCE,
             errors,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from random import Random
 from typing import NamedTuple
 
@@ -12,10 +12,11 @@ import numpy as np
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.moves import founder
 from stentor.chemistry.rules import Rules
-from stentor.engine.fast import LANES
-from stentor.search.attack import Attacker, Lesson, remembered
+from stentor.search.attack import Lesson, remembered
 from stentor.search.breeding import Breeder
+from stentor.search.judging import Judge
 from stentor.search.measure import Loss, rate_errors
+from stentor.search.merit import COST_OF_A_REACTION, join, joins, merit, tested_loss
 from stentor.search.refine import Budget, Refinement
 from stentor.search.state import Limits, Member, SearchState
 from stentor.tasks.task import Purpose, Task
@@ -24,14 +25,8 @@ from stentor.workers import Workers
 _JOBS = 24
 _LINEAGES = 48
 _FOUNDING_ROUNDS = 6
-_COST_OF_A_REACTION = 0.005
-_COST_OF_AN_OPEN_REACTION = 0.02
-"""Within a lineage. Any reaction is possible there, so small gains are always to be had, and networks would swell."""
 _COST_OF_A_FAILURE = 0.03
 _TYPICAL_RANK = 3.0
-_COST_OF_FAILING_THE_TEST = 0.15
-_WORTH_ATTACKING = 0.35
-"""The loss above which a network is taken to fail."""
 _WORTH_CONFIRMING = 0.02
 """The gain in merit over a winner that has passed."""
 _SHARE_TAUGHT = 0.1
@@ -83,32 +78,6 @@ class _Outcome(NamedTuple):
     checked: bool | None = None
 
 
-def _tested_loss(member: Member) -> float:
-    return member.loss + _COST_OF_FAILING_THE_TEST * member.shortfall
-
-
-def _merit(member: Member, cost_of_a_reaction: float | None = None) -> float:
-    """Lower is better. Gains count by their ratio, until the loss is too small to matter."""
-    if cost_of_a_reaction is None:
-        has_formulas = member.genome.structure.rules.chemistry.has_formulas
-        cost_of_a_reaction = _COST_OF_A_REACTION if has_formulas else _COST_OF_AN_OPEN_REACTION
-    return math.log(_tested_loss(member) + 0.003) + cost_of_a_reaction * member.genome.size
-
-
-def _joins(front: list[Member], child: Member) -> bool:
-    """Whether the child beats all that are no larger. Having passed beats not having passed."""
-    return all(
-        _tested_loss(child) < _tested_loss(each) or child.passed > each.passed
-        for each in front
-        if each.genome.size <= child.genome.size
-    )
-
-
-def _join(state: SearchState, child: Member) -> None:
-    kept = [each for each in state.front if _joins([child], each)]
-    state.front = sorted([*kept, child], key=lambda each: each.genome.size)
-
-
 @dataclass
 class Lineages:
     """A member's loss is on the choosing protocols, to which no values are ever fitted."""
@@ -122,14 +91,9 @@ class Lineages:
 
     def __post_init__(self) -> None:
         self._example = self.start or founder(self.rules, Random(self.seed))
-        errors = rate_errors(self.robust, LANES, np.random.default_rng([Purpose.CHOOSING, self.seed]))
-        protocols = 24 if self.robust else 64 if self.task.parts else self.task.as_many_as_pairs(224)
-        batch = self.task.batch(protocols, Purpose.CHOOSING, self.seed)
-        self._choosing = Loss(self.task, self.task.thin(batch, 1.8), 5e-3, errors=errors)
-        self._checking = Loss(self.task, self.task.batch(8, Purpose.CHOOSING, self.seed), 3e-3)
+        self._judge = Judge(self.task, self.seed, self.robust)
         self._training = cache(self._training_loss)
-        self._attacker = Attacker(self.task, self.seed)
-        self.smallest_round = self._choosing.draws + 3 + 2 * self._attacker.cost
+        self.smallest_round = self._judge.choosing.draws + 3
 
     def _training_loss(self, level: int, turn: int) -> Loss:
         grade, key = _GRADES[level], len(_GRADES) * turn + level
@@ -143,15 +107,11 @@ class Lineages:
         return Loss(self.task, batch, grade.tolerance, errors=errors)
 
     def warm_up(self) -> None:
-        for variants in (2, LANES):
-            self._checking.residuals(
-                self._example, np.repeat(self._example.values[:, None], variants, axis=1)
-            )
-        self._checking.accurately(self._example)
+        self._judge.warm_up(self._example)
 
     def step(self, state: SearchState, limits: Limits) -> None:
         population = state.population
-        population.sort(key=lambda member: _merit(member) + _COST_OF_A_FAILURE * member.failures)
+        population.sort(key=lambda member: merit(member) + _COST_OF_A_FAILURE * member.failures)
         del population[_LINEAGES:]
         jobs = self._jobs(state, max(1, min(_JOBS, limits.evaluations // 500)))
         allowance = limits.evaluations // len(jobs)
@@ -162,9 +122,9 @@ class Lineages:
             state.demoted += outcome.checked is False
             child = None if outcome.checked is False else outcome.child
             self._succeed(population, job, child)
-            if child and outcome.checked and not state.solved and _joins(state.front, child):
-                _join(state, child)
-                state.note_progress(_tested_loss(child), 0.001)
+            if child and outcome.checked and not state.solved and joins(state.front, child):
+                join(state, child)
+                state.note_progress(tested_loss(child), 0.001)
                 state.solved = child.passed and child.loss < (self.task.solved_below or 0.0)
         state.round += 1
 
@@ -193,29 +153,45 @@ class Lineages:
         if state.front and should_stop():
             return _Outcome(0, 0)
         rng = Random(f"{self.seed} {state.round} {job.number}")
-        budget = Budget(allowance - self.smallest_round, should_stop)
+        judge, cost_of_testing = self._judge, self._judge.attacker.cost
+        # Fitting leaves enough for two judgements and a confirmation.
+        reserve = self.smallest_round + (judge.choosing.draws + 3 * cost_of_testing if cost_of_testing else 0)
+        budget, may_test = Budget(allowance - reserve, should_stop), allowance >= reserve
         lessons = job.parent.lessons if job.parent else ()
-        breeder = self._breeder(lessons if rng.random() < _SHARE_TAUGHT else (), budget, rng)
+        breeder = self._breeder(lessons if lessons and rng.random() < _SHARE_TAUGHT else (), budget, rng)
         bar = state.population[12].loss if len(state.population) > 12 else math.inf
         genome = getattr(breeder, job.move)(job.parent.genome if job.parent else bar)
         if genome is None:
             return _Outcome(max(1, budget.spent), budget.unsolvable)
-        child = self._judged(genome, lessons, job, state, budget)
+
+        def judged(genome: Genome, lessons: tuple[Lesson, ...]) -> Member:
+            """Only a child that would matter if it passed is attacked."""
+            budget.spent += judge.choosing.draws
+            child = judge.measured(genome, lessons)
+            at_best = child._replace(shortfall=0.0)
+            leads = joins(state.front, at_best)
+            matters = leads or job.lineage is None or (job.parent and merit(at_best) < merit(job.parent))
+            if not (may_test and matters and judge.is_worth_attacking(child, leads)):
+                return child
+            budget.spent += cost_of_testing
+            return judge.attacked(child)
+
+        child = judged(genome, lessons)
         if child.loss == math.inf:
             return _Outcome(budget.spent, budget.unsolvable + 1)
         has_slipped = job.parent is not None and job.parent.shortfall < child.shortfall < 1
         if child.lessons and (has_slipped or child.lessons[:1] != lessons[:1]):
             fit = Refinement(genome, self._breeder(child.lessons, budget, rng).fair, budget).run(6, 0.02)
             if fit.best is not genome:
-                child = min(child, self._judged(fit.best, child.lessons, job, state, budget), key=_merit)
-        if not (self._may_win(child, state) or _joins(state.front, child)):
+                child = min(child, judged(fit.best, child.lessons), key=merit)
+        if not (self._may_win(child, state) or joins(state.front, child)):
             return _Outcome(budget.spent, budget.unsolvable, child)
         budget.spent += 2
-        if not self._agrees(child.genome):
+        if not judge.solvers_agree(child.genome):
             return _Outcome(budget.spent, budget.unsolvable, child, False)
         if self._may_win(child, state):
-            budget.spent += self._attacker.cost
-            child = self._confirmed(child, state.round + job.number)
+            budget.spent += cost_of_testing
+            child = judge.confirmed(child, state.round + job.number)
         return _Outcome(budget.spent, budget.unsolvable, child, True)
 
     def _breeder(self, lessons: tuple[Lesson, ...], budget: Budget, rng: Random) -> Breeder:
@@ -225,31 +201,10 @@ class Lineages:
             turn = rng.randrange(grade.turns) if varies else 0
             loss = self._training(level, turn)
             stops = len(loss.batch.samples.time) + len(loss.batch.doses.time)
-            losses.append(self._attacker.taught(loss, lessons, turn, max(grade.stops_for_lessons, 2 * stops)))
+            losses.append(
+                self._judge.attacker.taught(loss, lessons, turn, max(grade.stops_for_lessons, 2 * stops))
+            )
         return Breeder(self.rules, *losses, budget, rng)  # type: ignore[call-arg,arg-type]
-
-    def _judged(
-        self, genome: Genome, lessons: tuple[Lesson, ...], job: _Job, state: SearchState, budget: Budget
-    ) -> Member:
-        """Only a child that would matter if it passed is attacked. Any other is taken to fail."""
-        budget.spent += self._choosing.draws
-        child = Member(genome, self._choosing(genome), lessons=lessons, passed=not self.task.test)
-        if child.passed:
-            return child
-        leads = _joins(state.front, child)
-        matters = leads or job.lineage is None or (job.parent and _merit(child) < _merit(job.parent))
-        is_good = child.loss < _WORTH_ATTACKING or (leads and not self._choosing.estimates_skill)
-        if not (matters and is_good and child.loss < math.inf):
-            return child._replace(shortfall=1.0)
-        budget.spent += self._attacker.cost
-        return self._attacked(child)
-
-    def _attacked(self, member: Member) -> Member:
-        damage = self._attacker.attack(member.genome)
-        return member._replace(shortfall=damage.shortfall, lessons=remembered(damage.lessons, member.lessons))
-
-    def _agrees(self, genome: Genome) -> bool:
-        return self._checking.accurately(genome) <= 1.1 * self._checking(genome) + 0.003
 
     def _may_win(self, child: Member, state: SearchState) -> bool:
         if child.passed or child.shortfall:
@@ -262,40 +217,24 @@ class Lineages:
             or self._rank(child) < self._rank(winner) - _WORTH_CONFIRMING
         )
 
-    def _confirmed(self, member: Member, turn: int) -> Member:
-        damage = self._attacker.confirm(member.genome, turn)
-        lessons = remembered(damage.lessons, member.lessons)
-        return member._replace(shortfall=damage.shortfall, lessons=lessons, passed=not damage.shortfall)
-
     def judge_again(self, state: SearchState, workers: Workers) -> None:
-        def judged(old: Member) -> Member:
-            member = Member(old.genome, self._choosing(old.genome), old.failures, passed=not self.task.test)
-            if member.passed or member.loss >= _WORTH_ATTACKING:
-                return member._replace(shortfall=float(not member.passed))
-            return self._attacked(member)
-
-        def confirmed(member: Member) -> Member:
-            return member if member.passed or member.shortfall else self._confirmed(member, 0)
-
-        state.population = workers.map(judged, state.population)
-        members, state.front = workers.map(confirmed, workers.map(judged, state.front)), []
+        state.population = workers.map(partial(self._judge.anew, leads=False), state.population)
+        members, state.front = workers.map(partial(self._judge.anew, leads=True), state.front), []
         for member in members:
-            if _joins(state.front, member):
-                _join(state, member)
+            if joins(state.front, member):
+                join(state, member)
         state.solved = any(
             each.passed and each.loss < (self.task.solved_below or 0.0) for each in state.front
         )
-        state.progress_mark = min(map(_tested_loss, state.front), default=math.inf)
+        state.progress_mark = min(map(tested_loss, state.front), default=math.inf)
 
     def _succeed(self, population: list[Member], job: _Job, child: Member | None) -> None:
         if job.lineage is None:
-            if child and (
-                job.parent is None or not population or _merit(child) < min(map(_merit, population))
-            ):
+            if child and (job.parent is None or not population or merit(child) < min(map(merit, population))):
                 population.append(child)
             return
         parent = population[job.lineage]
-        if child and (gain := _merit(parent) - _merit(child)) > 0:
+        if child and (gain := merit(parent) - merit(child)) > 0:
             # A large gain wipes the slate, and a small one hardly counts.
             population[job.lineage] = child._replace(failures=int(parent.failures * math.exp(-10 * gain)))
         else:
@@ -305,9 +244,9 @@ class Lineages:
 
     def _rank(self, member: Member) -> float:
         # For data, the Bayesian information criterion: a reaction must explain more than noise would.
-        points = len(self._choosing.batch.samples.time)
+        points = len(self._judge.choosing.batch.samples.time)
         cost = min(0.1, 1.5 * math.log(points) / points) if self.task.is_measured else 0.0
-        return _merit(member, max(cost, _COST_OF_A_REACTION))
+        return merit(member, max(cost, COST_OF_A_REACTION))
 
     def winner(self, state: SearchState) -> Member | None:
         if state.solved:
@@ -320,11 +259,12 @@ class Lineages:
             return winner
         hopeful = sorted((each for each in state.front if each.shortfall < 1), key=self._rank)
         return next(
-            (each for each in hopeful if not self._attacker.confirm(each.genome, room=0).shortfall), winner
+            (each for each in hopeful if not self._judge.attacker.confirm(each.genome, room=0).shortfall),
+            winner,
         )
 
     def estimated_skill(self, member: Member) -> float | None:
-        return 1 - member.loss if self._choosing.estimates_skill else None
+        return 1 - member.loss if self._judge.choosing.estimates_skill else None
 
     def has_settled(self, state: SearchState) -> bool:
         if self.task.solved_below:

@@ -109,7 +109,7 @@ def _series(name: str, times: Floats, weights: Floats, columns: dict[str, tuple[
         parts[role][species] = (
             Doses(*doses[np.diff(doses[:, 1], prepend=-1) != 0].T) if role == "levels" else Doses(*doses.T)
         )
-    return Series(name, float(times.max()), **parts)
+    return Series(name, float(times.max()), parts["boluses"], parts["levels"], parts["targets"])
 
 
 def csv_task(text: str, name: str, given: Columns) -> Task:

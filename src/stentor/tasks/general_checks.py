@@ -52,7 +52,8 @@ def _wanted(series: Series) -> Iterator[tuple[Floats, Floats]]:
 
 def _dose_times(series: Series) -> Floats:
     """When an input really changes."""
-    series, found = probed_plainly(series), [np.empty(0)]
+    series = probed_plainly(series)
+    found: list[Floats] = [np.empty(0)]
     for doses in series.boluses.values():
         times, amounts = columns_of(doses)
         found.append(times[amounts > 0])

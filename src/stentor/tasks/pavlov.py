@@ -57,7 +57,11 @@ def _lifetime(rng: np.random.Generator, trials: int = _TRIALS, long_idle: float 
 
     blind = np.full(trials, _blind_guess(trials))
     targets = Targets(
-        np.r_[quiet, answers], wanted(associated), 1.0, wanted(_beliefs(kinds.tolist())), wanted(blind)
+        np.r_[quiet, answers],
+        wanted(associated.astype(float)),
+        1.0,
+        wanted(_beliefs(kinds.tolist())),
+        wanted(blind),
     )
     # The last unit of the idle is on the clock, so that the reading before the first trial has a place.
     return [

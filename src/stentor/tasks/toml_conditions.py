@@ -116,7 +116,7 @@ class Condition(Strict):
             with naming("kicks"):
                 kicks = Kicks(self.kicks.times(setting.variables), self.kicks.share, int(rng.integers(2**31)))
                 _require_within(np.asarray(kicks.times), duration)
-        washouts = np.empty(0)
+        washouts: Floats = np.empty(0)
         if self.washouts:
             with naming("washouts"):
                 washouts = self.washouts.times(setting.variables)

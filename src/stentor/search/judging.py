@@ -1,0 +1,66 @@
+"""Measuring the default search's children, on protocols and hard cases to which they were not fitted."""
+
+import math
+
+import numpy as np
+
+from stentor.chemistry.genome import Genome
+from stentor.engine.fast import LANES
+from stentor.search.attack import Attacker, Damage, Lesson, remembered
+from stentor.search.measure import Loss, rate_errors
+from stentor.search.state import Member
+from stentor.tasks.task import Purpose, Task
+
+_WORTH_ATTACKING = 0.35
+"""The loss above which a network is taken to fail."""
+
+
+def _damaged(member: Member, damage: Damage) -> Member:
+    return member._replace(shortfall=damage.shortfall, lessons=remembered(damage.lessons, member.lessons))
+
+
+class Judge:
+    """Each step costs more than the one before, so a search takes it only for children that still matter."""
+
+    def __init__(self, task: Task, seed: int, robust: float) -> None:
+        errors = rate_errors(robust, LANES, np.random.default_rng([Purpose.CHOOSING, seed]))
+        protocols = 24 if robust else 64 if task.parts else task.as_many_as_pairs(224)
+        batch = task.thin(task.batch(protocols, Purpose.CHOOSING, seed), 1.8)
+        self.choosing = Loss(task, batch, 5e-3, errors=errors)
+        self._checking = Loss(task, task.batch(8, Purpose.CHOOSING, seed), 3e-3)
+        self.attacker, self._has_test = Attacker(task, seed), bool(task.test)
+
+    def warm_up(self, genome: Genome) -> None:
+        for variants in (2, LANES):
+            self._checking.residuals(genome, np.repeat(genome.values[:, None], variants, axis=1))
+        self._checking.accurately(genome)
+
+    def measured(self, genome: Genome, lessons: tuple[Lesson, ...] = ()) -> Member:
+        """Until it is attacked, it is taken to fail."""
+        loss = self.choosing(genome)
+        return Member(
+            genome, loss, shortfall=float(self._has_test), lessons=lessons, passed=not self._has_test
+        )
+
+    def is_worth_attacking(self, member: Member, leads: bool) -> bool:
+        """An objective's loss has no known scale, so there any leader is."""
+        is_good = member.loss < _WORTH_ATTACKING or (leads and not self.choosing.estimates_skill)
+        return is_good and not member.passed and member.loss < math.inf
+
+    def attacked(self, member: Member) -> Member:
+        return _damaged(member, self.attacker.attack(member.genome))
+
+    def solvers_agree(self, genome: Genome) -> bool:
+        return self._checking.accurately(genome) <= 1.1 * self._checking(genome) + 0.003
+
+    def confirmed(self, member: Member, turn: int) -> Member:
+        damage = self.attacker.confirm(member.genome, turn)
+        return _damaged(member, damage)._replace(passed=not damage.shortfall)
+
+    def anew(self, old: Member, leads: bool) -> Member:
+        member = self.measured(old.genome)._replace(failures=old.failures)
+        if self.is_worth_attacking(member, leads):
+            member = self.attacked(member)
+            if leads and not member.shortfall:
+                return self.confirmed(member, 0)
+        return member
