@@ -4,7 +4,7 @@ BIN = .venv/bin
 .PHONY: demo test check
 
 demo: .venv/product
-	$(BIN)/stentor evolve non-clocked --seconds 20
+	$(BIN)/stentor evolve pavlov --seconds 35 --target-skill 0.9
 
 test: .venv/test-tools
 	$(BIN)/pytest --numprocesses 2 --dist worksteal

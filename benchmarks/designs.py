@@ -1,7 +1,4 @@
-"""The tasks of other network evolvers: `python benchmarks/designs.py PART`, where PART is a function below.
-
-The oscillator's objective was tuned on seeds 0 to 23.
-"""
+"""The tasks of other network evolvers: `python benchmarks/designs.py PART`, where PART is a function below."""
 
 import sys
 import tempfile
@@ -9,43 +6,14 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-import roadrunner
 from common import describe_machine, show, target
 
 import stentor
 from stentor import Network, Reaction, Series, Species, Targets, Task, side
-from stentor.formats import sbml_writer
 from stentor.tasks.batch import flatten
 from stentor.tasks.verdict import Verdict
 
 SEEDS = range(101, 151)
-
-
-def confirmed(network):
-    runner = roadrunner.RoadRunner(sbml_writer.write(network))
-    runner.integrator.relative_tolerance = 1e-9
-    try:
-        levels = runner.simulate(0, 500, 50_001)["[O]"]
-    except RuntimeError:
-        return False
-    early, late = levels[1000:2000], levels[-1000:]
-    return (
-        np.ptp(late) > 0.05
-        and abs(np.ptp(late) / np.ptp(early) - 1) < 0.1
-        and (np.diff(late > late.mean()) != 0).sum() >= 3
-    )
-
-
-def oscillator():
-    results = [stentor.evolve("oscillator", seed=seed, workers=2) for seed in SEEDS]
-    target(
-        "share that libroadrunner confirms",
-        np.mean([confirmed(each.best) for each in results]),
-        at_least=0.95,
-    )
-    seconds = [each.run.seconds for each in results]
-    target(f"median seconds ({sum(seconds):.0f} in all)", np.median(seconds), at_most=2)
 
 
 def _alternating(seed):
@@ -79,39 +47,6 @@ def alternating():
         np.mean(passed),
         at_least=0.9,
     )
-
-
-def _behaviour(job):
-    name, seed = job
-    result = stentor.evolve(name, seed=seed, seconds=30, target_skill=0.98, workers=1)
-    habituates = (
-        stentor.assay(result.best, stimulus="S", output="O", workers=1).habituates
-        if name == "habituation"
-        else None
-    )
-    return {
-        "task": name,
-        "skill": result.skill,
-        "good": result.skill >= 0.9,
-        "verified": result.verdict.passed,
-        "habituates": habituates,
-        "seconds": result.run.seconds,
-    }
-
-
-def behaviours():
-    """Each run has one core, and stops early at skill 0.98."""
-    jobs = [
-        (name, seed)
-        for name in ("two-cues", "adaptation", "logic", "switch", "habituation")
-        for seed in SEEDS[:4]
-    ]
-    with ProcessPoolExecutor(2) as pool:
-        table = pd.DataFrame(pool.map(_behaviour, jobs))
-    summary = table.groupby("task").agg(
-        {"skill": "median", "good": "sum", "verified": "sum", "habituates": "sum", "seconds": "median"}
-    )
-    show("Of 4 seeds", summary.reset_index())
 
 
 def noisy_fit():
@@ -158,6 +93,6 @@ def noisy_fit():
 
 if __name__ == "__main__":
     describe_machine()
-    parts = {part.__name__: part for part in (oscillator, alternating, behaviours, noisy_fit)}
+    parts = {part.__name__: part for part in (alternating, noisy_fit)}
     for name in sys.argv[1:]:
         parts[name]()

@@ -266,6 +266,13 @@ def test_each_part_keeps_its_own_baseline_and_test(model):
     ]
 
 
+def test_a_wholes_checks_apply_to_each_part():
+    parts = (part("a", 0, 1), part("b", 0, 2))
+    whole = Task("both", ["I"], ["O"], parts=parts, checks=[stentor.Check("mine")], general_checks=[])
+    assert [(owner.name, check.name) for owner, check in whole.test.checks] == [("a", "mine"), ("b", "mine")]
+    assert not Task("both", ["I"], ["O"], parts=parts, general_checks=[]).test
+
+
 def test_a_part_keeps_its_objective(model):
     series = [Series("free", 1, targets={"O": Targets([1])})]
     three = Task("three", [], ["O"], series, objective=stentor.on_trajectories(lambda _, read: read["O"] - 3))

@@ -41,6 +41,7 @@ def failures(network, task, **options):
         ("oscillator", known.BRUSSELATOR.replace("9*O", "5.9*O"), "a kick of 30%"),
         ("oscillator", known.LOTKA_VOLTERRA, "a kick of 30%: the relative change in amplitude"),
         ("switch", known.SCHLOEGL, ""),
+        ("switch", known.SCHLOEGL + "=> X; 1; X + O => X; 1e-6*X*O", "runs away"),
         ("switch", known.ACCUMULATOR, "a kick in each state"),
         ("logic", known.XOR, "leaky inputs"),
     ],
@@ -67,6 +68,21 @@ def test_a_model_beyond_mass_action_faces_the_same_test(tmp_path):
     for text, passes in ((hill, True), (hill.replace("^4", ""), False)):
         (tmp_path / "hill.ant").write_text(text)
         assert stentor.score(tmp_path / "hill.ant", "switch", protocols=2).verdict.passed is passes
+
+
+def test_no_built_in_task_loses_a_check_that_it_asks_for():
+    assert [task.name for task in stentor.list_tasks() if task.test.left_out] == []
+
+
+def test_hard_cases_alone_pass_no_useless_network(model):
+    assert "the output with no probe" in failures(
+        model("=> O; 50; O => ; 10*O; A + B + C => ; A*B*C"), "blocking"
+    )
+    groups = [stentor.Group(name, probe="I", response=wanted) for name, wanted in (("a", 0), ("b", 1))]
+    protocol = stentor.Schedule("O", 1, 1, 0.2).protocol(groups, np.random.default_rng(0))
+    task = Task("deaf", ["I"], ["O"], protocol, checks=[Check("it learns", holds="b > 3 * a")])
+    found = failures(model("I => ; I; O => ; O"), task)
+    assert ("it learns" in found, "the usual protocols" in found) == (True, True)
 
 
 def test_no_search_sees_the_verdicts_cases():
@@ -106,8 +122,13 @@ def test_general_checks_that_would_contradict_a_task_are_left_out_with_the_reaso
     times = np.linspace(1, 10, 10)
     ramp = Task("ramp", [], ["O"], [Series("ramp", 10, targets={"O": Targets(times, times)})])
     assert [each.split(",")[0] for each in ramp.test.left_out] == ["later onset", "longer run", "bounded"]
-    assert "still rising" in str(ramp)
+    assert "still be rising" in str(ramp)
     assert failures(model("=> O; 1"), ramp) == ""
+    total = [
+        Series("total", 10, levels={"I": Doses(0, size)}, targets={"O": Targets(10, 10 * size)})
+        for size in (1, 2)
+    ]
+    assert failures(model("$I => $I + O; I"), Task("total", ["I"], ["O"], total)) == ""
     assert stentor.score(model(FOLLOWS), replace(FOLLOW, general_checks=[])).verdict is None
 
 
@@ -119,8 +140,20 @@ def test_a_checks_verdict_does_not_depend_on_the_unit(model, tmp_path, unit):
     path.write_text(
         f'inputs = ["I"]\noutputs = ["O"]\nduration = 10\n[[conditions]]\n{lines}\n[[checks]]\n{lines}'
     )
-    (finding,) = stentor.score(model(f"species $I, O; O = {unit}"), path).verdict.findings
-    assert finding.value == pytest.approx(-1 / 3)
+    findings = stentor.score(model(f"species $I, O; O = {unit}"), path).verdict.findings
+    assert [each.value for each in findings] == pytest.approx([-1 / 3] * 2)
+
+
+def test_a_check_with_nearly_flat_targets_measures_against_the_tasks_spread(model):
+    def flat(rng):
+        size = rng.uniform(0.99, 1.01)
+        return [Series("flat", 10, levels={"I": Doses(0, size)}, targets={"O": Targets([8, 10], size)})]
+
+    task = replace(FOLLOW, checks=[Check("flat", flat)], general_checks=[])
+    assert [bool(failures(model(FOLLOWS.replace("2*I", f"{k}*I")), task)) for k in (1.92, 1.3)] == [
+        False,
+        True,
+    ]
 
 
 def far(rng):
@@ -223,6 +256,7 @@ def test_the_papers_tasks_have_no_test_and_say_whether_s_elicits(evolved):
 @pytest.mark.parametrize("name", ["switch", "oscillator", "switch-paper"])
 def test_a_first_releases_run_of_a_task_that_has_changed_is_judged_anew_and_goes_on(name, tmp_path):
     folder = shutil.copytree(STORED / name, tmp_path / name)
+    (folder / "best.xml").write_text("the first release's winner")
     old = json.loads((folder / "checkpoint.json").read_text())["data"]["state"]
     result = stentor.resume(folder, evaluations=old["evaluations"] + 1500)
     state = result.run.state
@@ -230,3 +264,13 @@ def test_a_first_releases_run_of_a_task_that_has_changed_is_judged_anew_and_goes
     assert not {each["loss"] for each in old["front"]} & {each.loss for each in state.front}
     assert result.verdict == stentor.score(folder / "best.xml", result.run.task).verdict
     assert stentor.resume(folder).best == result.best
+    assert (folder / "before-the-task-changed" / "best.xml").read_text() == "the first release's winner"
+
+
+def test_a_sweep_does_not_average_runs_from_before_and_after_a_task_changed(tmp_path):
+    whole = stentor.sweep("logic", replicates=2, evaluations=600, workers=1, out=tmp_path).results
+    old = {"skill": 0.123, "error": 0.2, "reactions": 3, "spent": 600, "verified": True}
+    (tmp_path / "journal.jsonl").write_text(json.dumps({"format_version": 1, "key": "0", "outcome": old}))
+    found = stentor.resume(tmp_path, workers=1)
+    assert (found.results.skill[0], found.results.outdated.tolist()) == (0.123, [True, False])
+    assert found.summary.set_index("measure").value["skill"] == whole.skill[1]

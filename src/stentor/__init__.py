@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from stentor.formats import load, save
     from stentor.network import Network, Reaction, Species, Units, side
     from stentor.tasks.catalog import get_task
-    from stentor.tasks.checks import Check, SkillAtLeast, SkillKept, Within
+    from stentor.tasks.checks import Check, Quiet, SkillAtLeast, SkillKept, Within
     from stentor.tasks.objectives import on_trajectories
     from stentor.tasks.series import Doses, Kicks, Probe, Series, Targets, log_uniform
     from stentor.tasks.task import Task
@@ -39,7 +39,7 @@ _HOMES = {
     "network": ("Network", "Reaction", "Species", "Units", "side"),
     "tasks.series": ("Doses", "Kicks", "Probe", "Series", "Targets", "log_uniform"),
     "tasks.trials": ("Group", "Phase", "Schedule"),
-    "tasks.checks": ("Check", "SkillAtLeast", "SkillKept", "Within"),
+    "tasks.checks": ("Check", "Quiet", "SkillAtLeast", "SkillKept", "Within"),
     "tasks.task": ("Task",),
     "tasks.catalog": ("get_task",),
     "tasks.objectives": ("on_trajectories",),

@@ -48,5 +48,5 @@ def elicitation(simulator: Simulator, task: Task) -> Elicitation | None:
             times = cue.time + roles.window * np.linspace(0.05, 0.999, 20)
             read = replace(series, targets={roles.output: Targets(times)})
             pairs += [given(read, pulses), given(read, [each for each in pulses if each != cue])]
-    means = simulator.readings(flatten(pairs)).reshape(len(pairs) // 2, 2, -1).mean(axis=(0, 2))
+    means = simulator.readings(flatten(pairs)).reshape(len(pairs) // 2, 2, -1).mean(axis=(0, 2)).clip(0)
     return Elicitation(roles.cue.species, roles.output, float(means[0]), float(means[1]), roles.level)

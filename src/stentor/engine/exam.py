@@ -89,23 +89,43 @@ class Exam:
 
             batch = self._batch(owner, check, watched)
             try:
-                measures = check.measures(Outcome(batch, readings(batch), usual_skill))
+                measures = check.measures(
+                    Outcome(batch, readings(batch), usual_skill, None if owner.parts else owner.example)
+                )
             except SolverError as error:
                 yield [Finding(name, str(error), None, None, True, False, UNSOLVABLE)]
             else:
-                yield [_worst(name, measure, batch) for measure in measures]
+                yield [_worst(name, measure, batch, readings(batch)) for measure in measures]
 
 
-def _worst(name: str, measure: Measure, batch: Batch) -> Finding:
+def _furthest_case(batch: Batch, readings: Floats) -> int:
+    samples, first = batch.samples, batch.protocol.min()
+    errors = samples.weight * (batch.observed(readings)[:, 0].astype(float) - samples.ideal) ** 2
+    return int(first + np.bincount(batch.protocol[samples.series] - first, errors).argmax())
+
+
+def _worst(name: str, measure: Measure, batch: Batch, readings: Floats) -> Finding:
     excess = measure.excess[:, 0]
     row = int(excess.argmax())
     value = float(measure.value[row, 0])
     limit = float(np.broadcast_to(measure.limit, measure.value.shape)[row, 0])
-    case = None if measure.series is None else int(batch.protocol[measure.series[row]])
+    case = (
+        _furthest_case(batch, readings)
+        if measure.series is None
+        else int(batch.protocol[measure.series[row]])
+    )
     if not np.isfinite([value, limit]).all():
         return Finding(name, f"{measure.what} cannot be measured", None, None, True, False, UNSOLVABLE, case)
     return Finding(
-        name, measure.what, value, limit, measure.at_most, bool(excess[row] <= 0), float(excess[row]), case
+        name,
+        measure.what,
+        value,
+        limit,
+        measure.at_most,
+        bool(excess[row] <= 0),
+        float(excess[row]),
+        case,
+        measure.series is None,
     )
 
 

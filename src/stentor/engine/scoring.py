@@ -39,7 +39,7 @@ class Score:
 
     @property
     def in_full(self) -> str:
-        where = f"{self.protocols:,} unseen protocols" if self.interval else "one protocol"
+        where = f"{self.protocols:,} unseen protocols" if self.protocols > 1 else "one protocol"
         said = [f"{self}, on {where}", *(f"{name}: {part}" for name, part in self.parts.items())]
         if self.skill is not None:
             said.append(f"In skill, {self.skill_measured_against}.")

@@ -91,7 +91,8 @@ def _side_by_side(name: str, case: ShownCase, task: Task, roles: Roles) -> Plot:
         grid[1, 0].set_ylim(-0.05 * roles.level, max(1.1 * roles.level, grid[1, 0].get_ylim()[1]))
         legend_below(figure, 5)
 
-    caption = f"The worst case of “{case.check}”, after its idle. The lower row enlarges the shaded moment."
+    caption = f"The worst case of “{case.check}”, after a wait of {case.series[0].wait:.3g}. "
+    caption += "The lower row enlarges the shaded moment."
     return Plot(name, caption, _tidy(case), draw, 3.9)
 
 
@@ -107,7 +108,8 @@ def _stacked(name: str, case: ShownCase, task: Task) -> Plot:
             else:
                 _draw_case(axes, series, levels, task)
             axes.set(xlabel="", ylabel="")
-            axes.set_title(short(series.condition, 90), pad=8)
+            wait = f", after a wait of {series.wait:.3g}" if series.wait else ""
+            axes.set_title(short(series.condition, 60) + wait, pad=8)
         figure.axes[-1].set_xlabel(with_unit("time", task.units.time))
         figure.supylabel(with_unit("concentration", task.units.concentration), fontsize=9)
         legend_below(figure)

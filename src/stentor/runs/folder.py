@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -72,6 +73,13 @@ class RunFolder:
 
     def replan(self, plan: dict[str, Any]) -> None:
         self.write_json(_PLAN, "plan", plan)
+
+    def keep_a_copy(self, name: str) -> None:
+        """Of all that the folder holds, unless an earlier copy has that name."""
+        if not (self.path / name).exists():
+            partial = self.path / f".{name}.partial"
+            shutil.copytree(self.path, partial, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+            partial.rename(self.path / name)
 
     def save_checkpoint(self, data: dict[str, Any]) -> None:
         if (self.path / _CHECKPOINT).exists():

@@ -134,8 +134,8 @@ class Attacker:
             teaches = [each for each in broken if each.excess < UNSOLVABLE]
             if number < len(checks) and checks[number][1].cases is None:
                 # Training is on the usual protocols already.
-                teaches = [each for each in teaches if each.case is not None]
-            lessons = (Lesson(number, _ANY_CASE if each.case is None else each.case) for each in teaches)
+                teaches = [each for each in teaches if not each.pools]
+            lessons = (Lesson(number, _ANY_CASE if each.pools else each.case or 0) for each in teaches)
             return Damage(float(shortfall), remembered(lessons, ())[:2])
         return Damage(0.0)
 

@@ -1,6 +1,7 @@
 """Replicates over a grid of settings, for either model, in one tidy table."""
 
 import json
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,6 +31,8 @@ from stentor.tasks.task import Task
 
 BALDWIN = "baldwin"
 MOST_RUNS = 1_000_000
+_TRAINED_ON_TEST = "trained_on_test"
+"""Marks the outcome of a search that met its task's test, which those in 0.1.0's journals did not."""
 
 
 class Grid(Settings):
@@ -88,7 +91,7 @@ def run_point(job: tuple[dict[str, Any], int, Task | None]) -> dict[str, Any]:
     }
     return (
         outcome
-        | ({"verified": result.verdict.passed} if result.verdict else {})
+        | ({"verified": result.verdict.passed, _TRAINED_ON_TEST: True} if result.verdict else {})
         | {"network": sbml_writer.write(result.best)}
     )
 
@@ -134,6 +137,22 @@ def _measures(results: pd.DataFrame) -> dict[str, pd.Series]:
     }
 
 
+def _marking_outdated(results: pd.DataFrame, replicates: int) -> pd.DataFrame:
+    """Runs from before their task changed must not be averaged with, or compared to, those from after."""
+    if _TRAINED_ON_TEST not in results:
+        return results
+    is_current = results.pop(_TRAINED_ON_TEST).notna()
+    is_tested = is_current.groupby(results.run // replicates).transform("any") | results.verified.notna()
+    outdated = is_tested & ~is_current & (results.failure == "")
+    if not outdated.any():
+        return results
+    logging.getLogger("stentor").warning(
+        "%d runs are from before the task changed; they are marked as outdated, and left out of the summary",
+        outdated.sum(),
+    )
+    return results.assign(outdated=outdated)
+
+
 def run_sweep(grid: Grid, prepared: list[dict[str, Any]], own_task: Task | None, workshop: Workshop) -> Sweep:
     folder = workshop.folder
     jobs = {
@@ -176,4 +195,8 @@ def run_sweep(grid: Grid, prepared: list[dict[str, Any]], own_task: Task | None,
         .rename_axis("run")
         .reset_index()
     )
-    return Sweep(list(grid.vary), results, _summary(points, _measures(results)))
+    results = _marking_outdated(results, grid.replicates)
+    measures = _measures(results)
+    if "outdated" in results:
+        measures = {name: values.mask(results.outdated) for name, values in measures.items()}
+    return Sweep(list(grid.vary), results, _summary(points, measures))

@@ -44,24 +44,30 @@ class Outcome(NamedTuple):
     batch: Batch
     readings: Floats
     usual_skill: Callable[[], float]
+    usual: Batch | None = None
 
 
 class Rule(Protocol):
     def __call__(self, outcome: Outcome) -> Sequence[Measure]: ...
 
 
-def blind_distance(batch: Batch) -> float:
-    """The unit of skill. Where one constant would do, there is no spread to measure against, so its size serves."""
+def blind_distance(batch: Batch, usual: Batch | None = None) -> float:
+    """The unit of skill, which is the spread of the targets.
+
+    Hard cases that hardly spread take that of the usual protocols. With none at all, a quarter of their size serves.
+    """
     samples = batch.samples
     gap = float(samples.weight @ (samples.blind - samples.ideal) ** 2)
+    if usual is not None and gap < (usual_gap := blind_distance(usual)) / 4:
+        return usual_gap
     size = float(samples.weight @ samples.ideal**2)
-    return gap if gap > 1e-20 * size else size or batch.typical_level**2
+    return gap if gap > 1e-20 * size else (size or batch.typical_level**2) / 16
 
 
-def steady_skill(batch: Batch, readings: Floats) -> Floats:
+def steady_skill(batch: Batch, readings: Floats, usual: Batch | None = None) -> Floats:
     """From the distance to the ideal observer: the usual skill on average, with far less noise."""
     misses = batch.observed(readings).astype(float) - batch.samples.ideal[:, None]
-    return 1 - batch.samples.weight @ misses**2 / blind_distance(batch)
+    return 1 - batch.samples.weight @ misses**2 / blind_distance(batch, usual)
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ class SkillAtLeast:
     least: float = PASSING_SKILL
 
     def __call__(self, outcome: Outcome) -> Sequence[Measure]:
-        skill = steady_skill(outcome.batch, outcome.readings)
+        skill = steady_skill(outcome.batch, outcome.readings, outcome.usual)
         return [
             Measure("skill", skill[None], self.least, False, min(_ROOM_IN_SKILL, _share_of(1 - self.least)))
         ]
@@ -84,8 +90,10 @@ class SkillKept:
     within: float = 0.05
 
     def __call__(self, outcome: Outcome) -> Sequence[Measure]:
-        fall = outcome.usual_skill() - steady_skill(outcome.batch, outcome.readings)
-        return [Measure("the fall in skill", fall[None], self.within, True, _share_of(self.within))]
+        fall = outcome.usual_skill() - steady_skill(outcome.batch, outcome.readings, outcome.usual)
+        return [
+            Measure("the fall in skill", fall[None].round(9) + 0.0, self.within, True, _share_of(self.within))
+        ]
 
 
 def _share_of(allowance: float) -> float:
@@ -107,6 +115,22 @@ class Within:
 
 
 @dataclass(frozen=True)
+class Quiet:
+    """With no probe, the output stays under this. Responses cannot tell, since they leave out a standing level."""
+
+    level: float
+
+    def __call__(self, outcome: Outcome) -> Sequence[Measure]:
+        responses = outcome.batch.responses
+        if not len(responses.series):
+            raise StentorError("quiet is read where a probe would come; give some group a probe")
+        levels = outcome.readings[responses.twin].max(axis=1)
+        return [
+            Measure("the output with no probe", levels, self.level, True, 0.2 * self.level, responses.series)
+        ]
+
+
+@dataclass(frozen=True)
 class Contrast:
     """A comparison that holds in every case, such as "blocked < control / 2".
 
@@ -120,6 +144,13 @@ class Contrast:
         probed = batch.responses.series
         groups = np.array([batch.series[number].condition for number in probed], str)
         named = names_in(left) + names_in(right)
+        if not len(groups):
+            raise StentorError(f"'{self.formula}' compares responses, and there is no group with a probe")
+        for name in groups.tolist():
+            if name in self.formula and not name.isidentifier():
+                raise StentorError(
+                    f"a contrast cannot name '{name}'; use only letters, digits and _ for that group"
+                )
         for name in named:
             if name not in groups:
                 raise unknown("group with a probe", name, dict.fromkeys(groups.tolist()))
@@ -132,7 +163,10 @@ class Contrast:
         value, limit, _ = np.broadcast_arrays(
             evaluate(left, by_group), evaluate(right, by_group), by_group[named[0]]
         )
-        what = f"the response in “{self.formula}”"
+        if "=" not in self.formula:
+            # Two responses of nothing differ only by a solver's error, and that is no contrast.
+            limit = limit + (-1e-4 if sign == "<" else 1e-4) * batch.typical_level
+        what = f"{left.strip()} (for “{self.formula}”)"
         return [
             Measure(what, value, limit, sign == "<", 0.04 * batch.typical_level, probed[groups == named[0]])
         ]

@@ -142,8 +142,12 @@ def does_not_grow(outcome: Outcome) -> Sequence[Measure]:
     species = len(batch.series[0].targets)
     windows = outcome.readings.astype(float).reshape(len(batch.series), species, 2, -1, networks)
     sizes = np.stack((windows.max(axis=3), windows.mean(axis=3))) + 1e-3 * batch.typical_level
-    growth = (sizes[..., 1, :] / sizes[..., 0, :]).min(axis=0).max(axis=1) - 1
-    what = "the growth of a species over the run's second half"
+    by_species = (sizes[..., 1, :] / sizes[..., 0, :]).min(axis=0) - 1
+    growth, worst = (
+        by_species.max(axis=1),
+        list(batch.series[0].targets)[by_species.max(axis=(0, 2)).argmax()],
+    )
+    what = f"the relative growth of {worst if growth.max() > _MOST_GROWTH else 'a species'} over the run's second half"
     return [Measure(what, growth, _MOST_GROWTH, True, 0.4 * _MOST_GROWTH, np.arange(len(batch.series)))]
 
 
@@ -161,10 +165,12 @@ def _left_running(subject: Subject, rng: np.random.Generator) -> Protocol:
 
 
 def _keeps_rising(series: Series, times: Floats, values: Floats) -> bool:
-    after = times >= _dose_times(series).max(initial=0)
+    after = times > _dose_times(series).max(initial=-1)
     times, values = times[after], values[after]
     if len(set(times)) < 2:
-        return False
+        # One reading under a held input may be of a running total.
+        held = (columns_of(doses) for doses in series.levels.values())
+        return bool(values.any()) and any(levels[at.argmax()] for at, levels in held if len(at))
     # A rise that has all but levelled off is no sign of growth without end.
     late = values[-1] - np.interp(0.75 * times[-1] + 0.25 * times[0], times, values)
     return bool(late > 0.05 * np.ptp(values))
@@ -174,7 +180,7 @@ def _bounded(subject: Subject) -> Check | str:
     if any(
         _keeps_rising(series, *wanted) for series in subject.example.written for wanted in _wanted(series)
     ):
-        return "the targets are still rising at the end"
+        return "the targets may still be rising at the end"
     cases = partial(_left_running, subject)
     if callable(subject.protocols):
         return Check("no species runs away", cases, [does_not_grow], 32, every_species=True)

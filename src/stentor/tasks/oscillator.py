@@ -96,10 +96,14 @@ def _same_cycle(given: Oscillation, tolerance: float, outcome: Outcome) -> list[
     def change(what: str, ratio: Floats, limit: float) -> Measure:
         return Measure(what, np.nan_to_num(np.abs(ratio - 1), nan=1.0), limit, True, 0.3 * limit, series)
 
+    cycles = np.nan_to_num(given.horizon / 2 / periods[0])
     measures = [
+        Measure(
+            "cycles in half a horizon (set period for a slower oscillator)", cycles, 2.0, False, 0.1, series
+        ),
         Measure("the swing of O, as a share of its peak", swing, 0.1, False, 0.02, series),
         change("the relative change in amplitude", amplitude[1] / amplitude[0], tolerance),
-        change("the relative change in period", periods[1] / periods[0], 0.02),
+        change("the relative change in period (1 if there is none)", periods[1] / periods[0], 0.02),
     ]
     if given.period:
         measures.append(

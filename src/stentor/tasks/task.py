@@ -1,7 +1,7 @@
 """A task: a source of protocols, with what is needed to run and judge them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -12,7 +12,7 @@ from stentor.arrays import Floats
 from stentor.errors import StentorError, unknown
 from stentor.network import Units
 from stentor.tasks.batch import Batch, flatten
-from stentor.tasks.checks import Check
+from stentor.tasks.checks import Check, SkillAtLeast, SkillKept
 from stentor.tasks.general_checks import NAMES, Name, Subject, general_check
 from stentor.tasks.series import Series, Source, draw_from
 from stentor.tasks.verdict import Verdict as Verdict
@@ -55,8 +55,8 @@ class Task:
     `chemistry` holds the settings that the task runs with
     unless the user chooses others. A task with `parts` weighs them equally and has no protocols of its own.
     Its skill is their mean skill or, with `pools_parts`, that of their mean error.
-    A winner must pass `checks`, `verify` and `general_checks`; a task with neither of the first two gets all
-    the general ones unless it says otherwise.
+    A winner must pass `checks`, `verify` and `general_checks`; unless it says otherwise, a task with neither of
+    the first two gets all the general ones, and one with `checks` gets that of skill.
     With `solved_below`, a search ends at the first network that has a lower loss and passes.
     `smooth` says that targets come in long, even windows, so that a search may read only part of each.
     `stimulation` holds the settings of the paper's tasks, for the analyses that use their ideal observers.
@@ -91,47 +91,64 @@ class Task:
         object.__setattr__(self, "inputs", tuple(self.inputs))
         object.__setattr__(self, "outputs", tuple(self.outputs))
         object.__setattr__(self, "chemistry", {"kind": "open", **self.chemistry})
-        object.__setattr__(
-            self, "parts", tuple(each for part in self.parts for each in part.parts or (part,))
-        )
+        object.__setattr__(self, "parts", tuple(self._plain_parts()))
         for name in self.general_checks or ():
             if name not in NAMES:
                 raise unknown("general check", name, NAMES)
 
+    def _plain_parts(self) -> Iterator["Task"]:
+        """The parts, with none nested. What this task asks of its usual protocols, it asks of each part's."""
+        for part in self.parts:
+            if part.parts and (part.checks or part.verify or part.objective):
+                raise StentorError(
+                    f"the part '{part.name}' has parts too; move its test or objective to one of them"
+                )
+            for each in part.parts or (part,):
+                yield (
+                    each if self.general_checks is None else replace(each, general_checks=self.general_checks)
+                )
+        for check in self.checks if self.parts else ():
+            if check.cases is not None and any(isinstance(rule, SkillKept) for rule in check.holds):
+                raise StentorError(
+                    f"check '{check.name}' compares skills; give it to the part that it is about"
+                )
+
+    def _general_names(self) -> Sequence[Name]:
+        if self.parts:
+            return ()
+        if self.general_checks is not None:
+            return self.general_checks
+        if self.is_measured or self.verify:
+            return ()
+        if not self.checks:
+            return NAMES
+        # Hard cases alone could pass a network that is no good at the task itself.
+        usual = (rule for check in self.checks if check.cases is None for rule in check.holds)
+        return () if self.objective or any(isinstance(rule, SkillAtLeast) for rule in usual) else ("skill",)
+
     @cached_property
     def test(self) -> Test:
         """The cheaper and more basic checks come first, since a search stops at the first that fails."""
-        names = self.general_checks
-        if self.is_measured and names is None:
-            left_out = ["data say nothing of what happens beyond them"]
-            names = ()
-        else:
-            left_out = []
-        if names is None:
-            names = () if self.checks or self.verify or self.parts else NAMES
-        general: list[Check] = []
-        for name in names if not self.parts else ():
-            subject = Subject(
-                self.protocols,
-                self.example,
-                self.outputs,
-                self.objective is None,
-                "initial" in self.chemistry,
+        checks = [pair for part in self.parts for pair in part.test.checks]
+        left_out = [f"{part.name}: {reason}" for part in self.parts for reason in part.test.left_out]
+        if self.is_measured and self.general_checks is None:
+            left_out.append("data say nothing of what happens beyond them")
+        own = list(self.checks)
+        for name in self._general_names():
+            has_targets, has_start = self.objective is None, "initial" in self.chemistry
+            found = general_check(
+                name, Subject(self.protocols, self.example, self.outputs, has_targets, has_start)
             )
-            if isinstance(check := general_check(name, subject), str):
-                left_out.append(f"{name}, since {check}")
+            if isinstance(found, str):
+                left_out.append(f"{name}, since {found}")
             else:
-                general.append(check)
-        ordered = sorted([*self.checks, *general], key=lambda check: check.cases is not None)
-        of_parts = [part.test for part in self.parts]
-        return Test(
-            (*(pair for test in of_parts for pair in test.checks), *((self, check) for check in ordered)),
-            (
-                *(each for test in of_parts for each in test.verifications),
-                *([self.verify] if self.verify else []),
-            ),
-            (*left_out, *(f"{part.name}: {each}" for part in self.parts for each in part.test.left_out)),
-        )
+                own.append(found)
+        for check in sorted(own, key=lambda check: check.cases is not None):
+            checks += [
+                (owner, check) for owner in (self.parts if self.parts and check.cases is None else (self,))
+            ]
+        verifications = [each.verify for each in (*self.parts, self) if each.verify]
+        return Test(tuple(checks), tuple(verifications), tuple(left_out))
 
     @property
     def has_objective(self) -> bool:
@@ -165,7 +182,11 @@ class Task:
             else f"In skill, {self.yardstick}."
         )
         ports = f"Inputs: {', '.join(self.inputs) or 'none'}. Outputs: {', '.join(self.outputs)}."
-        said = [f"{self.name}: {self.summary}", f"{ports} Chemistry: {self.chemistry['kind']}.", judged]
+        said = [
+            f"{self.name}: {self.summary}" if self.summary else self.name,
+            f"{ports} Chemistry: {self.chemistry['kind']}.",
+            judged,
+        ]
         if self.test.checks:
             said.append(f"A winner must pass: {'; '.join(check.name for _, check in self.test.checks)}.")
         if self.test.left_out:

@@ -111,7 +111,10 @@ class Condition(Strict):
     def series(self, number: int, setting: Setting, rng: np.random.Generator) -> Series:
         duration, kicks = self.duration or setting.duration, None
         if duration is None or not self.targets:
-            raise StentorError(f"{'targets' if duration else 'duration'}: missing; add it")
+            key = "targets" if duration else "duration"
+            raise StentorError(
+                f"{key}: missing; every table with doses, kicks or a duration of its own needs it"
+            )
         if self.kicks:
             with naming("kicks"):
                 kicks = Kicks(self.kicks.times(setting.variables), self.kicks.share, int(rng.integers(2**31)))

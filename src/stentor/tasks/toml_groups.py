@@ -31,10 +31,10 @@ def _spread(key: str, given: tuple[float | str, ...], variables: Variables) -> S
 
 
 def _whole(key: str, given: tuple[float | str, ...], variables: Variables) -> int:
-    value = amount(key, given, variables)
-    if value % 1:
+    value = amounts(key, given, variables)[0]
+    if value % 1 or len(given) > 1:
         raise StentorError(
-            f"{key}: comes to {value:g}; give a whole number, or draw one with {{ whole = [4, 8] }}"
+            f"{key}: give a whole number, or a name that [random] draws as {{ whole = [4, 8] }}"
         )
     return int(value)
 
@@ -99,10 +99,11 @@ class GroupTable(Strict):
             raise StentorError("give a response, or else at_least and at_most")
         if not (self.at_least or self.at_most):
             return amount("response", self.response, variables) if self.response else None
-        return (
-            amount("at_least", self.at_least, variables) if self.at_least else -np.inf,
-            amount("at_most", self.at_most, variables) if self.at_most else np.inf,
-        )
+        low = amount("at_least", self.at_least, variables) if self.at_least else -np.inf
+        high = amount("at_most", self.at_most, variables) if self.at_most else np.inf
+        if low > high:
+            raise StentorError("at_least is above at_most; swap them")
+        return low, high
 
     def group(self, name: str, phases: Mapping[str, Phase], setting: Setting) -> Group:
         for stimulus in self.probe:

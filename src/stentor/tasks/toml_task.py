@@ -14,7 +14,7 @@ from stentor.files import naming
 from stentor.network import Units
 from stentor.settings import Strict, describe
 from stentor.tasks.batch import flatten
-from stentor.tasks.checks import Check, Contrast, Outcome, Rule, SkillAtLeast, SkillKept, Within
+from stentor.tasks.checks import Check, Contrast, Outcome, Quiet, Rule, SkillAtLeast, SkillKept, Within
 from stentor.tasks.general_checks import Name
 from stentor.tasks.series import Protocol, Source, draw_from
 from stentor.tasks.task import Task
@@ -35,6 +35,7 @@ class _Check(Condition):
     skill: float | None = Field(None, le=1)
     skill_loss: float | None = Field(None, ge=0)
     within: float | None = Field(None, gt=0)
+    quiet: float | None = Field(None, gt=0)
     holds: Names = ()
     draws: int = Field(128, ge=1, le=20_000)
 
@@ -44,6 +45,7 @@ class _Check(Condition):
             (SkillAtLeast, self.skill),
             (SkillKept, self.skill_loss),
             (Within, self.within),
+            (Quiet, self.quiet),
         )
         return [*(rule(limit) for rule, limit in limits if limit is not None), *map(Contrast, self.holds)]
 

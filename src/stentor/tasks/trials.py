@@ -79,8 +79,8 @@ class Schedule:
 
     def protocol(self, groups: Sequence[Group], rng: np.random.Generator) -> Protocol:
         """One series for each group. Their nth trials share their random timing and doses."""
-        if not np.min(self.period) > 0 or not self.window > 0:
-            raise StentorError("a schedule's period and window must be above zero")
+        if not 0 < self.window <= np.min(self.period):
+            raise StentorError("a schedule's window must be above zero, and no longer than its period")
         lives = [self._life(group, rng) for group in groups]
         outputs = [output for life in lives for _, output in life if not np.isnan(output)]
         stimuli = sorted(

@@ -10,7 +10,7 @@ from stentor.tasks.batch import Batch
 
 @dataclass(frozen=True)
 class Finding:
-    """One measure in the case where it is worst. `case` is that case's number, and None where all are pooled.
+    """One measure in the case where it is worst. `case` is that case's number, though the value may `pool` all.
 
     `excess` is how far the value is past its limit, in the measure's rooms: zero or less passes.
     """
@@ -23,6 +23,7 @@ class Finding:
     passed: bool
     excess: float
     case: int | None = None
+    pools: bool = False
 
     @property
     def needed(self) -> str:

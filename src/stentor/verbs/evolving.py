@@ -78,6 +78,9 @@ def resume_evolution(
             raise StentorError(
                 f"the run has had {spent[name]:,.0f} {name} already; give the new total, which must be more"
             )
+    if run.is_outdated and found.test and (folder.path / "best.xml").exists():
+        # The test may now choose another winner.
+        folder.keep_a_copy("before-the-task-changed")
     if budget:
         folder.replan(stored)
     return _complete(run, folder, workers, stored["report"], progress)
