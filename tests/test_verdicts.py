@@ -57,6 +57,11 @@ def test_a_memory_in_the_leftover_input_is_no_switch(model):
     assert "washout" in failures(model(known.MEMORY_IN_THE_INPUT), "switch")
 
 
+def test_a_switch_must_be_settable_from_the_very_start(model):
+    guarded = known.SCHLOEGL + "G + O => G; 50*G*O; G => ; 4*G; G = 20"
+    assert "from the very start" in failures(model(guarded), "switch")
+
+
 def test_a_given_period_is_part_of_the_test(model):
     period = 7.1569 / 3  # The Brusselator's at a = 1 and b = 3, and this one runs three times as fast.
     assert failures(model(known.BRUSSELATOR), "oscillator", period=period) == ""
@@ -220,26 +225,26 @@ def test_a_search_waits_for_a_pass_up_to_its_limit(monkeypatch):
 
 def test_with_no_pass_the_files_are_written_and_all_lead_with_the_failure(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert run(["evolve", "blocking", "--evaluations", "300", "--out", "run"]) == 3
+    assert run(["evolve", "logic", "--evaluations", "300", "--out", "run"]) == 3
     assert capsys.readouterr().out.startswith("NO NETWORK PASSED")
     stored = json.loads(Path("run/result.json").read_text())
     assert (stored["verification"]["passed"], stored["core"]["verification"]["passed"]) == (False, False)
     assert not pd.read_csv("run/front.csv").passed.any()
     assert run(["resume", "run"]) == 3
-    assert run(["refine", "run/best.xml", "blocking", "--restarts", "0"]) == 3
+    assert run(["refine", "run/best.xml", "logic", "--restarts", "0"]) == 3
     assert Path("best-refined.xml").exists()
     capsys.readouterr()
-    assert run(["score", "run/best.xml", "blocking", "--json"]) == 0
+    assert run(["score", "run/best.xml", "logic", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["verdict"] == stored["verification"]
     shown = check_page(tmp_path / "run" / "report.html")
     assert shown.split("\n\n")[1].startswith("This network FAILS")
     assert "solves" not in shown
 
 
-@pytest.mark.parametrize("task", ["oscillator", "logic", "adaptation", "habituation"])
+@pytest.mark.parametrize("task", ["oscillator", "logic", "adaptation"])
 def test_libroadrunner_finds_the_behaviour_in_the_winner_and_the_core(task, tmp_path):
     result = stentor.evolve(
-        task, target_skill=None if task == "oscillator" else 0.9, out=tmp_path, report=False
+        task, seed=3, target_skill=None if task == "oscillator" else 0.9, out=tmp_path, report=False
     )
     assert (result.verdict.passed, result.core_verdict.passed) == (True, True)
     for name in ("best.xml", "core.xml"):

@@ -77,6 +77,14 @@ class Exam:
             return self._batches.setdefault(key, self.cases(owner, check, numbers, watched))
         return self._batches[key]
 
+    def can_be_solved(self, simulator: Simulator) -> bool:
+        try:
+            for owner, check in self.task.test.checks:
+                simulator.readings(self._batch(owner, check, self.task.outputs))
+        except SolverError:
+            return False
+        return True
+
     def sit(self, read: Callable[[Batch], Floats], watched: Sequence[str]) -> Iterator[list[Finding]]:
         """The findings of one check after another, so that a caller may stop at the first failure."""
         readings = cache(lambda batch: read(batch)[:, None])

@@ -89,6 +89,7 @@ class Attacker:
             Exam(task, Purpose.ATTACKING, seed, first=_CASES_A_SET * (number + 1), for_rare_faults=4)
             for number in range(_SETS_TO_CONFIRM)
         ]
+        self._glimpse, self.drain = Exam(task, Purpose.ATTACKING, seed, share=0.06), _DRAIN
         self._engine = lru_cache(maxsize=64)(self._engine_for)
         self._drill = lru_cache(maxsize=512)(self._drill_for)
         self.cost = len(task.test.checks) + len(task.test.verifications)
@@ -111,15 +112,22 @@ class Attacker:
 
         return self._damage(self._exam.sit(read, ROWS), room)
 
+    def _drained(self, candidate: Tunable, tolerance: float, workers: Workers = SERIAL) -> Accurate:
+        """A species that grows back from next to nothing gives whatever a solver's rounding makes of it.
+
+        Under a faint drain it runs away below zero, so that it cannot go unseen.
+        """
+        drain = self.drain * self._task.example.typical_level / self._task.duration
+        return Accurate(candidate.network(), tolerance, workers, drain=drain)
+
+    def is_fragile(self, candidate: Tunable) -> bool:
+        """Whether a few cases of some check cannot be solved under the drain."""
+        return not self._glimpse.can_be_solved(self._drained(candidate, 1e-4))
+
     def confirm(
         self, candidate: Tunable, turn: int = 0, room: float = ROOM_TO_CONFIRM, workers: Workers = SERIAL
     ) -> Damage:
-        """A species that grows back from next to nothing gives whatever a solver's rounding makes of it.
-
-        Under a faint drain it runs away below zero, so no such network is confirmed.
-        """
-        drain = _DRAIN * self._task.example.typical_level / self._task.duration
-        simulator = Accurate(candidate.network(), REPORTING_TOLERANCE, workers, drain=drain)
+        simulator = self._drained(candidate, REPORTING_TOLERANCE, workers)
         return self._damage(findings_of(simulator, self._confirming[turn % _SETS_TO_CONFIRM]), room)
 
     def _damage(self, results: Iterable[list[Finding]], room: float) -> Damage:

@@ -13,6 +13,7 @@ from stentor.tasks.task import Purpose, Task
 
 _WORTH_ATTACKING = 0.35
 """The loss above which a network is taken to fail."""
+_NEAR_MISS = 0.6
 
 
 def _damaged(member: Member, damage: Damage) -> Member:
@@ -48,7 +49,11 @@ class Judge:
         return is_good and not member.passed and member.loss < math.inf
 
     def attacked(self, member: Member) -> Member:
-        return _damaged(member, self.attacker.attack(member.genome))
+        member = _damaged(member, self.attacker.attack(member.genome))
+        # A lineage that could never be confirmed must not lead by narrowly failing.
+        if 0 < member.shortfall < _NEAR_MISS and self.attacker.is_fragile(member.genome):
+            return member._replace(shortfall=1.0)
+        return member
 
     def solvers_agree(self, genome: Genome) -> bool:
         return self._checking.accurately(genome) <= 1.1 * self._checking(genome) + 0.003

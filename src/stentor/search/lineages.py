@@ -159,7 +159,7 @@ class Lineages:
         budget, may_test = Budget(allowance - reserve, should_stop), allowance >= reserve
         lessons = job.parent.lessons if job.parent else ()
         breeder = self._breeder(lessons if lessons and rng.random() < _SHARE_TAUGHT else (), budget, rng)
-        bar = state.population[12].loss if len(state.population) > 12 else math.inf
+        bar = tested_loss(state.population[12]) if len(state.population) > 12 else math.inf
         genome = getattr(breeder, job.move)(job.parent.genome if job.parent else bar)
         if genome is None:
             return _Outcome(max(1, budget.spent), budget.unsolvable)

@@ -54,6 +54,8 @@ class _Guard:
         self.attacker = Attacker(task, seed=0)
         self.lessons: tuple[Lesson, ...] = ()
         self._must_pass = bool(task.test) and self._passes(start)
+        if self._must_pass and self.attacker.confirm(start, room=0.0, workers=workers).shortfall:
+            self.attacker.drain = 0.0  # A core cannot be asked for more than the whole network gives.
         rooms = (ROOM_TO_ATTACK, ROOM_TO_ATTACK / 2, 0.0) if self._must_pass else ()
         self._room = next((room for room in rooms if not self.attacker.attack(start, room).shortfall), None)
 

@@ -30,9 +30,10 @@ def _share(flags: pd.Series) -> Estimate:
 
 def _commonest(claim: str, cores: pd.DataFrame) -> Claim:
     counts = Counter(name for names in cores.motifs for name in names)
-    commonest = counts["two memories"] > max(counts[name] for name in MOTIFS if name != "two memories")
+    rival = max(counts[name] for name in MOTIFS if name != "two memories")
+    lead = intervals.share(counts["two memories"], counts["two memories"] + rival)
     listed = ", ".join(f"{name} {counts[name]}" for name in MOTIFS) + f", of {len(cores)} cores"
-    return Claim(claim, "commonest", listed, HOLDS if commonest else FAILS if counts else UNCLEAR)
+    return Claim(claim, "commonest", listed, above(lead, 0.5))
 
 
 def pavlov_claims(cores: pd.DataFrame) -> Iterator[Claim]:

@@ -20,6 +20,8 @@ _CYCLES = 2.0
 """The fewest that the last window should hold."""
 _FAINTEST, _FULL = 0.01, 1.0
 """Swings relative to the level: the least that counts, and the least that satisfies."""
+_TRAINING_KICKS = ([0.02, 0.11], [0.05, 0.16], [0.09, 0.2], [0.13, 0.23], [0.17, 0.27])
+"""For each kicked twin, in horizons. With only one or two, a fit turns an orbit so that their kicks cancel."""
 _HORIZONS = 25
 """How long the oscillation must be seen to last."""
 
@@ -50,7 +52,7 @@ def _amplitude(levels: Floats) -> Floats:
 
 def _shortfalls(given: Oscillation, batch: Batch, readings: Floats) -> Floats:
     """Movement that is later undone, on a log scale, so a damped swing is already a step toward a lasting one."""
-    readings, kicked = np.split(readings.astype(float), [-2 * _POINTS_PER_WINDOW])
+    readings, kicked = np.split(readings.astype(float), [len(_WEIGHTS) * _POINTS_PER_WINDOW])
     windows = readings.reshape(len(_EDGES) - 1, _POINTS_PER_WINDOW, -1)
     undone = np.abs(np.diff(windows, axis=1)).sum(axis=1) - np.abs(windows[:, -1] - windows[:, 0])
     level = windows.mean(axis=1) + 0.1
@@ -63,14 +65,18 @@ def _shortfalls(given: Oscillation, batch: Batch, readings: Floats) -> Floats:
     too_slow = np.maximum(0, 1 - undone[-1] / spread[1] / (5.7 * _CYCLES))
     residuals = [*(missing * _WEIGHTS), *(0.4 * late * trends), 0.4 * too_slow]
     # An orbit whose size is set by its start, as in Lotka–Volterra, would do well on all of those.
-    amplitudes = [_amplitude(each) + _FAINTEST for each in (kicked, readings[-len(kicked) :])]
-    residuals.append(0.4 * late * np.tanh(2 * np.log(amplitudes[0] / amplitudes[1])))
+    usual = _amplitude(readings[-2 * _POINTS_PER_WINDOW :]) + _FAINTEST
+    for twin in np.split(kicked, len(_TRAINING_KICKS)):
+        residuals.append(0.4 * late * np.tanh(2 * np.log((_amplitude(twin) + _FAINTEST) / usual)))
     if given.period:
         last = slice(-2 * _POINTS_PER_WINDOW, None)
         residuals.append(
             0.5
             * np.nan_to_num(
-                np.tanh(np.log(_periods(batch.samples.time[last], readings[last]) / given.period)), nan=1.0
+                np.tanh(
+                    np.log(_periods(batch.samples.time[: len(readings)][last], readings[last]) / given.period)
+                ),
+                nan=1.0,
             )
         )
     return np.array(residuals)
@@ -139,18 +145,21 @@ def oscillator_task(given: Oscillation) -> Task:
     pace = 20 / given.horizon
     free = Series("free running", given.horizon, targets={"O": Targets(times)})
     last = Targets(times[-2 * _POINTS_PER_WINDOW :])
-    kicked = Series(
-        "kicked",
-        given.horizon,
-        targets={"O": last},
-        kicks=Kicks(given.horizon * np.array([0.02, 0.08, 0.15]), 0.3),
-    )
+    kicked = [
+        Series(
+            f"kicked {seed}",
+            given.horizon,
+            targets={"O": last},
+            kicks=Kicks(given.horizon * np.array(at), 0.3, seed),
+        )
+        for seed, at in enumerate(_TRAINING_KICKS, 1)
+    ]
     lasting = left_running(free, "O", _HORIZONS * given.horizon, 600, 1.0)
     return Task(
         "oscillator",
         (),
         ("O",),
-        [free, kicked],
+        [free, *kicked],
         f"A limit cycle of period {given.period:g}"
         if given.period
         else "Any limit cycle, or one of a given period",
