@@ -19,7 +19,7 @@ from stentor.engine.exam import Exam, final_exam
 from stentor.formats import sbml_writer
 from stentor.runs import evolution
 from stentor.search.attack import Attacker
-from stentor.search.measure import tunable_for
+from stentor.search.measure import Loss, tunable_for
 from stentor.tasks.task import Purpose
 from stentor.tasks.verdict import Verdict
 
@@ -42,6 +42,7 @@ def failures(network, task, **options):
         ("oscillator", known.LOTKA_VOLTERRA, "a kick of 30%: the relative change in amplitude"),
         ("switch", known.SCHLOEGL, ""),
         ("switch", known.SCHLOEGL + "=> X; 1; X + O => X; 1e-6*X*O", "runs away"),
+        ("switch", known.SCHLOEGL + "Reset => Reset + W; Reset; W + O => W; 0.5*W*O", "six cycles"),
         ("switch", known.ACCUMULATOR, "a kick in each state"),
         ("logic", known.XOR, "leaky inputs"),
     ],
@@ -194,6 +195,15 @@ def test_pruning_keeps_a_reaction_that_only_the_test_needs(model):
         for checks in (None, [])
     ]
     assert ["2 W → W" in each for each in equations] == [True, False]
+
+
+def test_training_gives_up_on_a_network_whose_level_passes_the_ceiling(model):
+    """W reaches e¹⁰, about 22,026, and hardly acts on the output."""
+    growing = tunable_for(model(FOLLOWS + "; W => 2 W; W; W + O => W; 1e-9*W*O; W = 1"), FOLLOW)
+    series = Series("step", 10, levels={"I": Doses(0, 1)}, targets={"O": Targets([0, 10], [0, 1])})
+    batch = replace(FOLLOW, protocols=[series]).example
+    assert Loss(FOLLOW, batch, 1e-4, ceiling=21_000)(growing) == np.inf
+    assert Loss(FOLLOW, batch, 1e-4, ceiling=23_000)(growing) < 1e-3
 
 
 def test_a_network_that_grows_back_from_nothing_is_not_confirmed(model):

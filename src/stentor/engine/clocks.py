@@ -143,6 +143,16 @@ def _begin_or_end_a_leap(clock: Rows, memory: Pointer, far: float) -> None:
         memory[LEAPING], memory[STALE] = 0.0, 1.0
 
 
+@inlined
+def _is_over(system: System, ceiling: float) -> bool:
+    if ceiling == math.inf:
+        return False
+    highest = system.state[0]
+    for i in range(1, system.species):
+        highest = larger(highest, system.state[i])
+    return any_below(ceiling, highest)
+
+
 def _advance_adaptively(method: RungeKutta, system: System, memory: Pointer, running: int) -> int:
     clocks, shared, no_lanes = system.clocks, system.shared_clock, 0.0 * system.state[system.species]
     while True:
@@ -179,7 +189,7 @@ def _advance_adaptively(method: RungeKutta, system: System, memory: Pointer, run
                 accepted, system.slopes[(MOST_STAGES - 1) * system.species + i], system.slopes[i]
             )
         if running & ~int(memory[STILL_GOING]) and not memory[LEAPING]:
-            return SOLVED
+            return DIVERGED if _is_over(system, method.ceiling) else SOLVED
 
 
 def _advance_by_euler(method: Euler, system: System, memory: Pointer, running: int) -> int:

@@ -140,8 +140,8 @@ def _worst(name: str, measure: Measure, batch: Batch, readings: Floats) -> Findi
 def findings_of(simulator: Simulator, exam: Exam) -> Iterator[list[Finding]]:
     """The checks, and then any tests that only say yes or no."""
     task = exam.task
-    watches = any(check.every_species for _, check in task.test.checks)
-    yield from exam.sit(simulator.readings, simulator.acting_on(task.outputs) if watches else ())
+    watched = simulator.acting_on(task.outputs) if task.test.watches_every_species else ()
+    yield from exam.sit(simulator.readings, watched)
     for verification in task.test.verifications:
         try:
             found = verification(simulator.readings, [each.id for each in simulator.species])

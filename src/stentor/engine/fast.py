@@ -76,11 +76,20 @@ class Adaptive:
     A network too stiff for the allowance of steps fails, which keeps one candidate from stalling a search.
     """
 
-    def __init__(self, batch: Batch, tolerance: float, scale: float, patience: float = 1.0) -> None:
+    def __init__(
+        self, batch: Batch, tolerance: float, scale: float, patience: float = 1.0, ceiling: float = np.inf
+    ) -> None:
         self._batch = batch
         order, tableau = (5.0, _FINE) if tolerance <= FINE_TOLERANCE else (3.0, _ROUGH)
         self._method = RungeKutta(
-            tolerance, 0.03 * tolerance * scale, 1e-15 * scale, True, order, tableau, batch.has_long_rests
+            tolerance,
+            0.03 * tolerance * scale,
+            1e-15 * scale,
+            True,
+            order,
+            tableau,
+            batch.has_long_rests,
+            ceiling=ceiling,
         )
         self._allowance = Allowance(patience * min(2000.0, 100 * tolerance**-0.5), patience * 20.0)
 

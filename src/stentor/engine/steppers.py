@@ -21,7 +21,8 @@ class RungeKutta(NamedTuple):
     Row s of `tableau` leads to stage s + 1, and the last row weighs the error. Values under `negligible`
     become zero, since subnormal numbers stall some processors. If `clamped`, so do negative ones, which
     at a loose tolerance would otherwise run away. If it `leaps`, it crosses long quiet spells by implicit steps,
-    and if it `is_stiff` it takes no others. They need species² spare rows.
+    and if it `is_stiff` it takes no others. They need species² spare rows. A level over the `ceiling` at a stop counts
+    as a divergence.
     """
 
     relative: float
@@ -32,6 +33,7 @@ class RungeKutta(NamedTuple):
     tableau: Any
     leaps: bool
     is_stiff: bool = False
+    ceiling: float = np.inf
 
 
 def _square(*rows: list[float]) -> Any:

@@ -104,7 +104,19 @@ class Lineages:
         errors = rate_errors(
             self.robust, 2 ** (level + 1), np.random.default_rng([Purpose.TRAINING, self.seed, key])
         )
-        return Loss(self.task, batch, grade.tolerance, errors=errors)
+        return Loss(self.task, batch, grade.tolerance, errors=errors, ceiling=self._ceiling())
+
+    def _ceiling(self) -> float:
+        """The level at which training gives up on a network, where the test would fail one that runs away.
+
+        In the open chemistry a species that grows exponentially makes a fine clock for the length of a protocol,
+        and a lineage that leans on one never recovers. A user's own model may have levels of any size.
+        """
+        chemistry, example = self.rules.chemistry, self.task.example
+        if self.start or chemistry.has_formulas or not self.task.test.watches_every_species:
+            return math.inf
+        given = (chemistry.max_initial, example.doses.amount.max(initial=0), *chemistry.initial.values())
+        return 200.0 * max(5 * example.typical_level, *given)
 
     def warm_up(self) -> None:
         self._judge.warm_up(self._example)

@@ -92,10 +92,17 @@ class Loss:
     0/1 target from too little evidence, so far fewer protocols pin it down.
 
     With `errors` (constants × draws) it is the mean over those factors on the rates, at one evaluation each.
+    A candidate in which any level passes the `ceiling` counts as one that cannot be solved.
     """
 
     def __init__(
-        self, task: Task, batch: Batch, tolerance: float, patience: float = 1.0, errors: Floats | None = None
+        self,
+        task: Task,
+        batch: Batch,
+        tolerance: float,
+        patience: float = 1.0,
+        errors: Floats | None = None,
+        ceiling: float = np.inf,
     ) -> None:
         self.task, self.batch, self._errors = task, batch, errors
         self.draws = 1 if errors is None else errors.shape[1]
@@ -106,7 +113,7 @@ class Loss:
         self._scale = np.sqrt(samples.weight / units)[:, None].astype(np.float32)
         self.tolerance, self._extras = tolerance_for(task, tolerance), tuple[Extra, ...]()
         typical = float(samples.weight @ samples.ideal**2) ** 0.5
-        self._engine = Adaptive(batch, self.tolerance, typical or 1.0, patience)
+        self._engine = Adaptive(batch, self.tolerance, typical or 1.0, patience, ceiling)
 
     def with_extras(self, extras: Sequence[Extra]) -> Self:
         more = copy(self)

@@ -46,6 +46,10 @@ class Test(NamedTuple):
     def __bool__(self) -> bool:
         return bool(self.checks or self.verifications)
 
+    @property
+    def watches_every_species(self) -> bool:
+        return any(check.every_species for _, check in self.checks)
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
