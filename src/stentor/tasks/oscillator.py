@@ -22,6 +22,8 @@ _FAINTEST, _FULL = 0.01, 1.0
 """Swings relative to the level: the least that counts, and the least that satisfies."""
 _TRAINING_KICKS = ([0.02, 0.11], [0.05, 0.16], [0.09, 0.2], [0.13, 0.23], [0.17, 0.27])
 """For each kicked twin, in horizons. With only one or two, a fit turns an orbit so that their kicks cancel."""
+_TRAINING_SHARE = 0.7
+"""Harder than the test's kicks, which hardly change a very wide orbit."""
 _HORIZONS = 25
 """How long the oscillation must be seen to last."""
 
@@ -150,7 +152,7 @@ def oscillator_task(given: Oscillation) -> Task:
             f"kicked {seed}",
             given.horizon,
             targets={"O": last},
-            kicks=Kicks(given.horizon * np.array(at), 0.3, seed),
+            kicks=Kicks(given.horizon * np.array(at), _TRAINING_SHARE, seed),
         )
         for seed, at in enumerate(_TRAINING_KICKS, 1)
     ]
