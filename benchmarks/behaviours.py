@@ -1,6 +1,6 @@
 """Do winners really have their task's behaviour? `python benchmarks/behaviours.py PART`, with PART from `PARTS`.
 
-Each winner and its core are judged by libroadrunner, through `judge.py`. Tuning used seeds under 200.
+Each winner and its core are judged by libroadrunner, through `judge.py`. Tuning used seeds under 300.
 """
 
 import sys
@@ -14,7 +14,7 @@ from judge import faults_of
 import stentor
 from stentor.formats import sbml_writer
 
-FIRST_SEED = 201
+FIRST_SEED = 301
 FIRST_PASS = 0.5
 """A target skill so low that a run stops as soon as a network passes."""
 

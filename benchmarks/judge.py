@@ -82,8 +82,9 @@ class Vessel:
         return sorted(found)
 
     def runs_away(self, span):
+        """The grid is fine, since a coarse one drifts across a train of narrow spikes and sees them grow."""
         names = self.acting()
-        first, second = (self.record(span / 2, 4000, names)[2000:].max(axis=0) for _ in range(2))
+        first, second = (self.record(span / 2, 40_000, names)[20_000:].max(axis=0) for _ in range(2))
         return [
             f"{name} runs away"
             for name, a, b in zip(names, first, second, strict=True)

@@ -66,6 +66,8 @@ class Exam:
 
     def _batch(self, owner: Task, check: Check, watched: Sequence[str]) -> Batch:
         share = self.share * (1 if check.pools_cases else self.for_rare_faults)
+        if check.every_species and self.for_rare_faults > 1:
+            share *= 3  # Its cases are few and cheap, and often only a rare history sets a species growing.
         count = max(1, round(share * check.draws)) if callable(source_of(owner, check)) else 1
         numbers = range(self.first, self.first + count)
         if check.every_species and self.purpose != Purpose.ATTACKING:
