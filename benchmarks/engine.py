@@ -14,7 +14,7 @@ import stentor
 from stentor.chemistry.mutation import first_genome, first_values, propose_reaction
 from stentor.chemistry.rules import Chemistry
 from stentor.engine.fast import FixedStep
-from stentor.engine.wiring import wire_network
+from stentor.engine.network_tables import tables_of
 from stentor.search.measure import rules_for
 from stentor.tasks.learning import Stimulation, learning_task
 from stentor.tasks.task import Purpose
@@ -40,7 +40,7 @@ def random_network(reactions, seed=0, max_length=4):
 
 def ours(network, batch=BATCH):
     """The whole network, with nothing left out that cannot reach the output."""
-    engine, tables = FixedStep(batch, 0.01, clamped=True), wire_network(network, batch.ports, (), np.float32)
+    engine, tables = FixedStep(batch, 0.01, clamped=True), tables_of(network, batch.ports, np.float32)[:2]
     return lambda: batch.samples.weight @ (engine.readings(*tables) - batch.samples.target) ** 2
 
 

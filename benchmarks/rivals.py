@@ -4,7 +4,7 @@ import numpy as np
 import roadrunner
 from numba import njit
 
-from stentor.engine.wiring import network_constants
+from stentor.engine.network_tables import tables_of
 from stentor.formats import sbml_writer
 
 STEP = 0.01
@@ -29,7 +29,7 @@ def tables(network):
         [i for step in r.steps for i in (*map(network.index, step.factors), none, none)[:2]]
         for r in network.conversions
     ]
-    constants = network_constants(network, ())
+    constants = tables_of(network, (), np.float64).constants
     return (
         np.array(members),
         constants[:count],

@@ -16,11 +16,11 @@ from stentor import Doses, Group, Kicks, Phase, Probe, Schedule, Series, Targets
 from stentor.analysis.elicitation import elicitation
 from stentor.analysis.roles import roles_of
 from stentor.engine.accurate import Accurate
-from stentor.engine.beyond_mass_action import RoadRunner
 from stentor.engine.fast import Adaptive
 from stentor.engine.kicks import Kicking, kick
+from stentor.engine.libroadrunner import RoadRunner
+from stentor.engine.network_tables import tables_of
 from stentor.engine.scoring import score_readings
-from stentor.engine.wiring import wire_network
 from stentor.formats import sbml_writer
 from stentor.tasks.arithmetic import calculate
 from stentor.tasks.batch import flatten
@@ -78,7 +78,7 @@ def test_a_response_is_what_the_probe_adds_in_every_simulator(model, measure, ex
         "", 5, {"C": Doses([1, 2.5], 4)}, idle=3, probe=Probe(2, {"S": 2}, "O", 1, 0.0, measure=measure)
     )
     batch = flatten([series, replace(series, boluses={})])
-    wiring, constants = wire_network(network, batch.ports, (), np.float32)
+    wiring, constants = tables_of(network, batch.ports, np.float32)[:2]
     for readings in (
         Accurate(network).readings(batch),
         RoadRunner(sbml_writer.write(network)).readings(batch),

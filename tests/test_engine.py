@@ -19,7 +19,7 @@ from stentor.engine import accurate
 from stentor.engine.accurate import Accurate
 from stentor.engine.fast import Adaptive, FixedStep
 from stentor.engine.kernel import Allowance
-from stentor.engine.wiring import wire_network
+from stentor.engine.network_tables import tables_of
 from stentor.tasks.batch import flatten
 from stentor.tasks.task import Purpose
 
@@ -30,9 +30,7 @@ EXACT = 2 / (1 + 2 * 0.7 * 2 * TIMES)
 
 
 def euler(network, batch, step, clamped=False):
-    return FixedStep(batch, step, clamped).readings(
-        *wire_network(network, batch.ports, batch.held, np.float32)
-    )
+    return FixedStep(batch, step, clamped).readings(*tables_of(network, batch.ports, np.float32)[:2])
 
 
 def test_a_dimer_follows_its_closed_form_with_no_half():

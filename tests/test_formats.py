@@ -125,7 +125,7 @@ def test_a_genome_survives_a_round_trip(tmp_path_factory, seed, kind, suffix):
 
 def test_an_edit_by_hand_beats_the_annotation(tmp_path):
     path = tmp_path / "model.xml"
-    path.write_text(sbml_writer.write(AWKWARD).replace('value="0.3"', 'value="0.9"'))
+    path.write_text(sbml_writer.write(AWKWARD).replace('value="0.15"', 'value="0.45"'))
     assert stentor.load(path).reactions[2].forward == 0.9
 
 
@@ -153,12 +153,9 @@ def test_a_counting_law_keeps_its_meaning(model):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("R3: A => B; 2*A/(1 + A)", "reaction R3 has a Michaelis–Menten-like law"),
-        ("R: => B; A^2/(1 + A^2); species A", "Hill-like"),
-        ("R: A => B; A^1.5", "order 1.5"),
         ("A => B; A; at (time > 1): A = 2", "the model has events"),
-        ("A => B; A*time", "depends on time"),
-        ("A => B; A*k; k' = 1; k = 1", "rate rules"),
+        ("A => B; delay(A, 1)", "a formula with 'delay'"),
+        ("A => B; k*A; k = uniform(0, 1)", "distrib"),
         ("A => B; k*A; k = -1", "negative rate"),
         ("A -> B; k*A - B; k = -1", "negative rate"),
         ("A -> B; A - k*B; k = -1", "negative rate"),
@@ -199,8 +196,8 @@ def test_an_unknown_species_gets_the_nearest_as_a_hint():
         stentor.simulate(AWKWARD, boluses={"gama": [(1, 1)]})
 
 
-def test_a_model_beyond_mass_action_runs_through_libroadrunner(tmp_path):
-    (tmp_path / "enzyme.ant").write_text("S => P; 2*S/(0.5 + S); S = 0")
+def test_a_model_with_events_runs_through_libroadrunner(tmp_path):
+    (tmp_path / "enzyme.ant").write_text("S => P; 2*S/(0.5 + S); S = 0; at (time > 9): S = 0")
     found = stentor.simulate(tmp_path / "enzyme.ant", until=2, points=5, boluses={"S": [(1, 3)]})
     left = found.S.values[3:]
     np.testing.assert_allclose(0.5 * np.log(3 / left) + 3 - left, [1, 2], rtol=1e-6)

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from stentor.baldwin.population import Population
     from stentor.baldwin.theory import expected_weight, infinite_population
     from stentor.formats import load, save
-    from stentor.network import Network, Reaction, Species, Units, side
+    from stentor.model.network import Network
+    from stentor.model.parts import Parameter, Reaction, Rule, Species, side
+    from stentor.model.units import Units
     from stentor.tasks.catalog import get_task
     from stentor.tasks.checks import Check, Quiet, SkillAtLeast, SkillKept, Within
     from stentor.tasks.objectives import on_trajectories
@@ -36,7 +38,9 @@ if TYPE_CHECKING:
     from stentor.verbs.task_views import list_tasks, preview_task
 
 _HOMES = {
-    "network": ("Network", "Reaction", "Species", "Units", "side"),
+    "model.network": ("Network",),
+    "model.parts": ("Parameter", "Reaction", "Rule", "Species", "side"),
+    "model.units": ("Units",),
     "tasks.series": ("Doses", "Kicks", "Probe", "Series", "Targets", "log_uniform"),
     "tasks.trials": ("Group", "Phase", "Schedule"),
     "tasks.checks": ("Check", "Quiet", "SkillAtLeast", "SkillKept", "Within"),

@@ -9,7 +9,7 @@ class StentorError(Exception):
 
 
 class UnsupportedModelError(StentorError):
-    """A valid model that is not mass action."""
+    """A valid model with something that our own engine cannot run, such as events."""
 
 
 class SolverError(StentorError):

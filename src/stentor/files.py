@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 from stentor.errors import StentorError
 
@@ -16,9 +16,13 @@ MOST_MEGABYTES = 50
 def read_text(path: PathLike) -> str:
     try:
         with Path(path).open("rb") as file:
-            content = file.read(MOST_MEGABYTES * 2**20 + 1)
+            return text_of(file, path)
     except OSError as error:
         raise StentorError(f"cannot read {path}: {error.strerror}; check the path") from None
+
+
+def text_of(file: IO[bytes], path: PathLike) -> str:
+    content = file.read(MOST_MEGABYTES * 2**20 + 1)
     if len(content) > MOST_MEGABYTES * 2**20:
         raise StentorError(f"{path} is larger than the limit of {MOST_MEGABYTES} MB")
     try:

@@ -16,7 +16,7 @@ from stentor.chemistry.rules import Chemistry, Rules
 from stentor.engine.accurate import Accurate
 from stentor.engine.trajectory import trajectories
 from stentor.errors import unknown
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.tasks.learning import STEP, WORLDS, Lifetime, Stimulation, as_series
 from stentor.tasks.task import Purpose
 

@@ -9,7 +9,7 @@ from stentor.engine.accurate import Accurate
 from stentor.engine.exam import final_exam, name_of
 from stentor.engine.trajectory import time_course
 from stentor.errors import SolverError
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.tasks.series import Series
 from stentor.tasks.task import Task
 from stentor.tasks.verdict import Verdict

@@ -10,7 +10,7 @@ from stentor.analysis.manipulations import pushed
 from stentor.analysis.roles import roles_of
 from stentor.engine.accurate import Accurate, Simulator
 from stentor.engine.trajectory import time_course
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.tasks.series import Series
 from stentor.tasks.task import Purpose, Task
 

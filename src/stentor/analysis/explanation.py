@@ -19,7 +19,7 @@ from stentor.analysis.roles import Roles, roles_of
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import Score
 from stentor.errors import SolverError
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.search.prune import Pruned
 from stentor.tasks.learning import WORLDS
 from stentor.tasks.task import Purpose, Task
@@ -118,17 +118,19 @@ def explain(pruned: Pruned, task: Task, scores: tuple[Score, Score], workers: Wo
     """`scores` are those of the whole network and of the core."""
     network, core = pruned.path[0], pruned.core
     path = trial(pruned.path, task, task.batch(24 if task.parts else 96, Purpose.REPORTING), workers)
-    try:
-        memory = find_memory(core, task, workers)
-        shown = pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1]))
-        conditioning, left_out = (
-            _conditioning(network, core, task, workers),
-            "",
-        )
-    except SolverError as error:
-        # These go far beyond the task, where a network that conserves nothing may blow up.
-        memory = Memory((), (), pd.DataFrame(), manipulations(core, task, workers))
-        shown, conditioning, left_out = [], None, str(error)
+    memory, conditioning, left_out = None, None, ""
+    shown: list[Course] = []
+    if roles_of(task) and not (core.is_set_by_species and set(core.ids).issuperset(task.ports)):
+        left_out = "they move species' levels, and this model also depends on time or on what is no species"
+    else:
+        try:
+            memory = find_memory(core, task, workers)
+            shown = pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1]))
+            conditioning = _conditioning(network, core, task, workers)
+        except SolverError as error:
+            # These go far beyond the task, where a network that conserves nothing may blow up.
+            memory, shown, left_out = None, [], f"beyond the task {error}"
+    memory = memory or Memory((), (), pd.DataFrame(), manipulations(core, task, workers))
     networks = {"whole network": network} | ({} if core is network else {"core": core})
     verdicts = {label: each.verdict for label, each in zip(networks, scores, strict=False) if each.verdict}
     return Explanation(

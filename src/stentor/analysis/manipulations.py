@@ -10,7 +10,9 @@ from stentor.arrays import Floats
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import Score, score_readings
 from stentor.errors import SolverError
-from stentor.network import Network, Reaction, side
+from stentor.model.network import Network
+from stentor.model.notation import written
+from stentor.model.parts import Reaction, side
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task
 from stentor.workers import SERIAL, Workers
@@ -95,7 +97,7 @@ def manipulations(network: Network, task: Task, workers: Workers = SERIAL) -> pd
     """The paper's Figure 13 for every species. The first row is the untouched network."""
     variants = {("", "none"): network}
     for species in network.species:
-        if not species.boundary:
+        if species.id in network.reacting:
             variants |= {(species.id, how): each for how, each in pushed(network, task, species.id).items()}
     table = trial(
         list(variants.values()), task, task.batch(8 if task.parts else 32, Purpose.ANALYSIS), workers
@@ -117,12 +119,17 @@ def importance(network: Network, task: Task, workers: Workers = SERIAL) -> pd.Da
     else:
         worse = skill_lost(standings[0], standings[1:])
     conversions = tuple(network.as_shown(conversions, task.ports))
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "reaction": [each.id for each in conversions],
             "equation": [each.equation() for each in conversions],
-            "forward": [each.forward for each in conversions],
-            "reverse": [each.reverse for each in conversions],
+            "forward": [each.forward if each.law is None else np.nan for each in conversions],
+            "reverse": [each.reverse if each.law is None else np.nan for each in conversions],
             "importance": worse,
         }
     )
+    if network.laws:
+        table.insert(
+            2, "law", ["" if each.law is None else written(each.law, digits=4) for each in conversions]
+        )
+    return table

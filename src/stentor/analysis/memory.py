@@ -16,7 +16,7 @@ from stentor.analysis.roles import Pulse, Roles, given, pulses_of, roles_of
 from stentor.arrays import Floats
 from stentor.engine.accurate import Accurate
 from stentor.engine.trajectory import trajectories
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.tasks.batch import flatten
 from stentor.tasks.series import Series, Targets
 from stentor.tasks.task import Task
@@ -49,8 +49,10 @@ class _Bench:
 
     def run(self, states: Sequence[Floats] | Floats, dosed: Pulse | None, times: Floats) -> Floats:
         ids, experiment = self.network.ids, given(Series("", times[-1]), [dosed] if dosed else [])
+        settable = [(place, name) for place, name in enumerate(ids) if name not in self.network.assignments]
         series = [
-            replace(experiment, start=dict(zip(ids, np.maximum(state, 0), strict=True))) for state in states
+            replace(experiment, start={name: max(state[place], 0.0) for place, name in settable})
+            for state in states
         ]
         return trajectories(Accurate(self.network, TOLERANCE).readings, ids, series, times)
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from stentor.network import Network, molecules
+from stentor.model.network import Network
+from stentor.model.parts import molecules
 
 _PORTS = ("S", "C", "O")
 _LEAST_SHARE = 0.01
@@ -33,7 +34,7 @@ class _Arrow(NamedTuple):
 
 
 def _arrows(network: Network) -> Iterator[_Arrow]:
-    for each in network.conversions:
+    for each in network.conversions if network.is_mass_action else ():
         left, right = molecules(each.reactants), molecules(each.products)
         for rate, other, sides in (
             (each.forward, each.reverse, (left, right)),

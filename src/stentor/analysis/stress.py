@@ -10,7 +10,7 @@ from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import Score, score
 from stentor.engine.stochastic import Stochastic
 from stentor.errors import StentorError
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.tasks.batch import flatten
 from stentor.tasks.learning import GAP, STEP, Stimulation, learning_task
 from stentor.tasks.series import Doses, Series, Targets
@@ -67,7 +67,12 @@ def skill_by_period(
 
 
 def with_rate_errors(network: Network, spread: float, rng: np.random.Generator) -> Network:
-    """Every rate constant times its own log-normal factor."""
+    """Every rate constant times its own log-normal factor. Where there are laws, every parameter."""
+    if network.laws or network.rules:
+        named = network.with_named_rates()
+        return named.with_parameters(
+            {name: named.constants[name] * rng.lognormal(0, spread) for name in named.adjustable}
+        )
     factors = np.exp(spread * rng.standard_normal((len(network.reactions), 2))).tolist()
     pairs = zip(network.reactions, factors, strict=True)
     return network.with_reactions(
@@ -100,8 +105,10 @@ def skill_by_molecule_count(network: Network, task: Task, workers: Workers = SER
     # The noise takes the place of any kicks.
     series = [replace(each, kicks=None) for each in batch.written] * copies
     batch = flatten(series, batch.ports, protocols, np.tile(batch.part[own], copies))
-    dose = batch.doses.amount.max(initial=0) or max(each.initial for each in network.species) or 1.0
-    amount = dose * network[task.ports[0]].volume
+    dose = (
+        batch.doses.amount.max(initial=0) or max((each.initial for each in network.species), default=0) or 1.0
+    )
+    amount = dose * next((each.volume for each in network.species if each.id in task.ports), 1.0)
     rows, batch = [], batch.denoised()
     for molecules in (3, 10, 30, 100, 300, 1000, 3000, 10_000):
         simulator = Stochastic(network, molecules / amount, 0, workers, most_events=2.5e7 / len(batch.series))

@@ -11,7 +11,8 @@ from stentor.chemistry.rules import Chemistry, Rules, Sides
 from stentor.chemistry.structure import Structure
 from stentor.chemistry.tunable import Knobs
 from stentor.engine.wiring import Wiring
-from stentor.network import Network, Reaction, Species, side
+from stentor.model.network import Network
+from stentor.model.parts import Reaction, Species, side
 
 
 @dataclass(frozen=True, eq=False)

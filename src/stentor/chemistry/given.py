@@ -9,14 +9,15 @@ from typing import Any, Self
 import numpy as np
 
 from stentor.arrays import Floats
+from stentor.chemistry.by_parameters import ByParameters
 from stentor.chemistry.genome import Draft, Genome, rules_from_data
 from stentor.chemistry.rules import Chemistry, Rules, Sides
-from stentor.chemistry.tunable import Knobs, Tunable
-from stentor.engine.wiring import Wiring, wire_network
-from stentor.errors import StentorError
-from stentor.network import Network, Reaction, molecules
-
-_WIDEST_CHANGE = np.log(1000.0)
+from stentor.chemistry.tunable import WIDEST_CHANGE, Knobs, Tunable
+from stentor.engine.network_tables import Tables, tables_of
+from stentor.engine.wiring import Wiring
+from stentor.errors import StentorError, UnsupportedModelError
+from stentor.model.network import Network
+from stentor.model.parts import Reaction, molecules
 
 
 def genome_of(network: Network) -> Genome | None:
@@ -37,13 +38,13 @@ def genome_of(network: Network) -> Genome | None:
     return genome if shape == own_shape and np.allclose(rates, own_rates, rtol=1e-12, atol=0) else None
 
 
-def _sides(reaction: Reaction) -> Sides:
-    return molecules(reaction.reactants), molecules(reaction.products)
-
-
 def starting_genome(network: Network, rules: Rules) -> Genome:
     """The network as a genome under these rules, with the same dynamics."""
     chemistry = rules.chemistry
+    if not network.is_mass_action:
+        raise UnsupportedModelError(
+            "a search can start only from mass action, and this model has other laws or rules"
+        )
     for port in rules.ports:
         network.index(port)
     if chemistry.has_formulas:
@@ -126,8 +127,8 @@ class GivenNetwork:
         return cls(network, rules, np.zeros(len(network.conversions) + 3 * len(network.species)))
 
     @cached_property
-    def _tables(self) -> tuple[Wiring, Floats]:
-        return wire_network(self.base, self.rules.ports, self.rules.held, np.float32)
+    def _tables(self) -> Tables:
+        return tables_of(self.base, self.rules.ports, np.float32)
 
     @cached_property
     def _effects(self) -> Floats:
@@ -156,15 +157,15 @@ class GivenNetwork:
 
     @property
     def wiring(self) -> Wiring:
-        return self._tables[0]
+        return self._tables.wiring
 
     @cached_property
     def knobs(self) -> Knobs:
-        free = self._effects[self._tables[1] > 0].any(axis=0)
+        free = self._effects[self._tables.constants > 0].any(axis=0)
         for reaction in self.base.reactions:
-            if self.rules.kept.get(self.rules.canonical(_sides(reaction))) is not None:
+            if self.rules.kept.get(self.rules.sides_of(reaction)) is not None:
                 free &= self._effects[self._row(reaction)] == 0
-        widest = np.full(free.sum(), _WIDEST_CHANGE)
+        widest = np.full(free.sum(), WIDEST_CHANGE)
         return Knobs(np.flatnonzero(free), -widest, widest, widest * np.nan)
 
     @property
@@ -173,11 +174,11 @@ class GivenNetwork:
 
     @property
     def removable(self) -> list[int]:
-        sides = (self.rules.canonical(_sides(reaction)) for reaction in self.base.conversions)
+        sides = (self.rules.sides_of(reaction) for reaction in self.base.conversions)
         return [place for place, each in enumerate(sides) if each not in self.rules.kept]
 
     def constants(self, values: Floats) -> Floats:
-        return (np.exp(self._effects @ values).T * self._tables[1]).T
+        return (np.exp(self._effects @ values).T * self._tables.constants).T
 
     def with_values(self, values: Floats) -> Self:
         other = type(self)(self.base, self.rules, values)
@@ -186,12 +187,7 @@ class GivenNetwork:
 
     def without(self, reaction: int) -> Self:
         network = self.network()
-        gone = network.conversions[reaction]
-        left = [each for each in network.conversions if each is not gone]
-        idle = gone.species - set(self.rules.ports).union(*(each.species for each in left))
-        reactions = tuple(each for each in network.reactions if each is not gone and not each.species & idle)
-        species = tuple(each for each in network.species if each.id not in idle)
-        return self.of(replace(network, species=species, reactions=reactions), self.rules)
+        return self.of(network.without(network.conversions[reaction], self.rules.ports), self.rules)
 
     def network(self) -> Network:
         factor, count = np.exp(self._effects @ self.values).tolist(), self.size
@@ -209,8 +205,9 @@ class GivenNetwork:
 
 def tunable(network: Network, rules: Rules) -> Tunable:
     """An evolved network keeps its own chemistry, ranges and constraints."""
-    for port in rules.ports:
-        network.index(port)
+    network.require_readable(rules.ports)
+    if network.laws or network.rules:
+        return ByParameters.of(network, rules)
     own = genome_of(network)
     if own is None or own.structure.rules.ports != rules.ports:
         return GivenNetwork.of(network, rules)

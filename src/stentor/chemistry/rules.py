@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import Field, field_validator, model_validator
 
 from stentor.errors import StentorError
+from stentor.model.parts import Reaction, molecules
 from stentor.settings import Settings
 
 Members: TypeAlias = tuple[str, ...]
@@ -153,6 +154,9 @@ class Rules:
         """One spelling for each reaction. A reversible one has no direction of its own."""
         left, right = tuple(sorted(reaction[0])), tuple(sorted(reaction[1]))
         return (right, left) if self.chemistry.has_formulas and right < left else (left, right)
+
+    def sides_of(self, reaction: Reaction) -> Sides:
+        return self.canonical((molecules(reaction.reactants), molecules(reaction.products)))
 
     @cached_property
     def never_made(self) -> frozenset[str]:

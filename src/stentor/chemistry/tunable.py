@@ -6,7 +6,10 @@ import numpy as np
 
 from stentor.arrays import Floats, Ints
 from stentor.engine.wiring import Wiring
-from stentor.network import Network
+from stentor.model.network import Network
+
+WIDEST_CHANGE = np.log(1000.0)
+"""How far a fit may move a value of a user's model, as a logarithm."""
 
 
 class Knobs(NamedTuple):

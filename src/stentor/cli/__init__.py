@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -58,5 +59,6 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     # Our own threads use the cores, and starting the linear algebra library's slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.formatwarning = lambda message, *_, **__: f"stentor: warning: {message}\n"
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     sys.exit(run())

@@ -22,6 +22,17 @@ def _schedule(entries: list[str] | None) -> dict[str, list[tuple[float, float]]]
     return schedule
 
 
+def _releases(entries: list[str] | None) -> dict[str, list[float]]:
+    releases: dict[str, list[float]] = {}
+    for entry in entries or ():
+        try:
+            name, times = entry.split("@")
+            releases.setdefault(name.strip(), []).extend(map(float, times.split(",")))
+        except ValueError:
+            raise stentor.StentorError(f"cannot read '{entry}'; write it like S@8") from None
+    return releases
+
+
 def command(
     model: options.Model,
     until: Annotated[float, Option(help="The last time.")] = 10.0,
@@ -32,9 +43,14 @@ def command(
     level: Annotated[
         list[str] | None, Option(metavar="ID=LEVEL@TIMES", help="Hold a species from those times on.")
     ] = None,
+    release: Annotated[
+        list[str] | None, Option(metavar="ID@TIMES", help="Let a held species react again, as in S@8.")
+    ] = None,
     stochastic: Annotated[bool, Option("--stochastic", help="Count molecules, exactly.")] = False,
     runs: Annotated[int, Option(help="Stochastic runs.")] = 1,
-    volume: Annotated[float, Option(help="Molecules in one unit of amount.")] = 1.0,
+    volume: Annotated[
+        float | None, Option(help="Molecules in one unit of amount.  [default: by the model's units, or 1]")
+    ] = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     plot: Annotated[
@@ -54,6 +70,7 @@ def command(
         points,
         boluses=_schedule(bolus),
         levels=_schedule(level),
+        releases=_releases(release),
         stochastic=stochastic,
         runs=runs,
         seed=seed,

@@ -1,32 +1,39 @@
 """The error-controlled solver behind every figure that a user sees."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 
-from stentor.arrays import Floats
-from stentor.engine.clocks import MOST_SPECIES_TO_LEAP, SOLVED
+from stentor.arrays import Floats, Ints
+from stentor.engine.clocks import HALTED, OUT_OF_STEPS, SOLVED
+from stentor.engine.halting import require_time_left, run_until
 from stentor.engine.kernel import Allowance, walk
 from stentor.engine.kicks import wired_kicking
-from stentor.engine.kinetics import rows_needed
+from stentor.engine.kinetics import GENERAL, rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
+from stentor.engine.network_tables import Tables, require_dosable, tables_of
+from stentor.engine.sparsity import sparsity_of
 from stentor.engine.steppers import DORMAND_PRINCE, RungeKutta
+from stentor.engine.switches import switching_times
 from stentor.engine.timeline import series_on_own_clocks
-from stentor.engine.wiring import wire_network
-from stentor.errors import SolverError, TimeLimitError
-from stentor.network import Network, Species
+from stentor.errors import SolverError
+from stentor.model.network import Network
+from stentor.model.parts import Species
+from stentor.model.self_made import self_made
 from stentor.tasks.batch import Batch
 from stentor.workers import SERIAL, Workers
 
 _LANES = lanes_per_row(np.float64)
-_ALL = (True,) * _LANES
 _TABLEAU = tuple(tuple(row) for row in DORMAND_PRINCE)
 _EXPLICIT_STEPS = Allowance(20_000.0, 30.0)
-_IMPLICIT_WORK = 2e8
+_IMPLICIT_WORK = 1e8
+_MOST_WORK = 2e9
+"""In steps × rows. A search must soon give up on a candidate, and a user's large model may take many seconds."""
+_FEW_SPECIES = 24
+"""Up to here a network of mass action is so quick to solve that neither narrow rows nor early leaps matter."""
 _timeline = lru_cache(maxsize=8)(series_on_own_clocks)
 
 
@@ -36,6 +43,14 @@ class Simulator(Protocol):
     @property
     def species(self) -> Sequence[Species]: ...
 
+    @property
+    def variables(self) -> Sequence[str]:
+        """All that can be read over time."""
+
+    @property
+    def assigned(self) -> Collection[str]:
+        """What a rule sets, and so no dose can change."""
+
     def readings(self, batch: Batch) -> Floats:
         """One concentration for each of the batch's samples. Raises `SolverError` where there is none."""
 
@@ -43,72 +58,126 @@ class Simulator(Protocol):
         """The outputs, and the species that can change them."""
 
 
-def require_time_left(deadline: float) -> None:
-    if time.monotonic() > deadline:
-        raise TimeLimitError("the time limit was reached")
+@dataclass(frozen=True)
+class OfNetwork:
+    """What any simulator of a Network says about it."""
+
+    network: Network
+
+    @property
+    def species(self) -> Sequence[Species]:
+        return self.network.species
+
+    @property
+    def variables(self) -> Sequence[str]:
+        return self.network.variables
+
+    @property
+    def assigned(self) -> Collection[str]:
+        return self.network.assignments.keys()
+
+    def acting_on(self, outputs: Sequence[str]) -> list[str]:
+        return self.network.acting_on(outputs)
 
 
 @dataclass(frozen=True)
-class Accurate:
-    """Dormand–Prince in double precision, and RODAS from the first series that proves stiff."""
+class Accurate(OfNetwork):
+    """Dormand–Prince in double precision, with RODAS for quiet spells and from the first series that proves stiff."""
 
-    network: Network
     tolerance: float = 1e-8
     workers: Workers = SERIAL
     deadline: float = np.inf
     drain: float = 0.0
     """Taken from every species that can change, in concentration per time, even below zero."""
 
-    @property
-    def species(self) -> Sequence[Species]:
-        return self.network.species
-
-    def acting_on(self, outputs: Sequence[str]) -> list[str]:
-        return self.network.acting_on(outputs)
-
     def readings(self, batch: Batch) -> Floats:
-        wiring, constants = wire_network(self.network, batch.ports, batch.held, np.float64)
-        kicking = wired_kicking(wiring, constants, batch)
-        timeline = _timeline(batch, _LANES)
-        readings = np.empty(len(batch.samples.time))
-        species = len(self.network.species)
-        if self.drain:
-            free = [not (each.boundary or each.id in batch.held) for each in self.species]
-            constants[-2 * species : -species] -= self.drain * np.array(free)
-        inflows = [step.rate for step in self.network.steps if not step.factors]
-        absolute = 1e-3 * self.tolerance * smallest_level(self.species, batch, inflows)
-        leaps = batch.has_long_rests and species <= MOST_SPECIES_TO_LEAP
-        explicit = RungeKutta(self.tolerance, absolute, 1e-140, False, 5.0, _TABLEAU, leaps)
-        implicit_steps = Allowance(max(5000.0, _IMPLICIT_WORK / (species + 10) ** 2), 100.0)
-
-        def solve(groups: range) -> None:
-            space, stiff = empty_rows(rows_needed(wiring) + (species**2 if leaps else 0), np.float64), False
-            for group in groups:
-                require_time_left(self.deadline)
-                given = (
-                    wiring,
-                    constants,
-                    kicking,
-                    timeline,
-                    (_LANES * group, min(_LANES * (group + 1), len(batch.series))),
-                )
-                if not stiff and walk(explicit, *given, _EXPLICIT_STEPS, space, _ALL, readings)[0] != SOLVED:
-                    space, stiff = empty_rows(rows_needed(wiring) + species**2, np.float64), True
-                if stiff:
-                    implicit = explicit._replace(leaps=False, is_stiff=True)
-                    status, when = walk(implicit, *given, implicit_steps, space, _ALL, readings)
-                    if status != SOLVED:
-                        raise self._failure(space[:species], when)
-
-        count = -(-len(batch.series) // _LANES)
-        self.workers.map(solve, [range(first, min(first + 8, count)) for first in range(0, count, 8)])
+        readings = self.readings_with_gaps(batch)
+        if not (is_defined := np.isfinite(readings)).all():
+            first = int(is_defined.argmin())
+            name, time = batch.ports[batch.samples.port[first]], batch.samples.time[first]
+            raise SolverError(
+                f"the rule for {name} has no value at time {time:g}, as when it divides by zero"
+            )
         return readings
 
-    def _failure(self, state: Floats, when: float) -> SolverError:
+    def readings_with_gaps(self, batch: Batch) -> Floats:
+        """Where a rule has no value, as a share of nothing has none, the reading is not a number."""
+        network = self.network
+        require_dosable(self.assigned, batch.dosed)
+        tables = tables_of(network, batch.ports, np.float64)
+        inflows = [step.rate for step in network.steps if not step.factors]
+        return self._solved(tables, batch, smallest_level(self.species, batch, inflows))
+
+    def _solved(self, tables: Tables, batch: Batch, level: float) -> Floats:
+        wiring, constants, species = tables.wiring, tables.constants.copy(), len(tables.states)
+        kicking, sparsity = wired_kicking(wiring, constants, batch), sparsity_of(wiring)
+        if self.drain:
+            constants[-2 * species : -species] -= self.drain * np.array(
+                [name in self.network.reacting for name in tables.states]
+            )
+        elif breeding := self_made(self.network):
+            wiring = wiring._replace(
+                is_self_made=np.array([name in breeding for name in tables.states], np.uint32)
+            )
+        is_small = species <= _FEW_SPECIES and self.network.is_mass_action
+        width = 1 if len(batch.series) <= 2 and not is_small else _LANES
+        timeline = _timeline(batch, width, switching_times(self.network, batch.samples.time.max(initial=0)))
+        readings, rows = np.empty(len(batch.samples.time)), rows_needed(wiring) + sparsity.rows_needed
+        leaps = batch.has_long_rests or not is_small
+        explicit = RungeKutta(
+            self.tolerance, 1e-3 * self.tolerance * level, 1e-140, False, 5.0, _TABLEAU, leaps
+        )
+        implicit = explicit._replace(leaps=False, is_stiff=True)
+        attempts = [
+            (explicit, _EXPLICIT_STEPS),
+            (implicit, Allowance(_IMPLICIT_WORK / rows if is_small else 30_000.0, 100.0)),
+        ]
+        if not is_small:
+            attempts += [(method, Allowance(_MOST_WORK / rows, 100.0)) for method in (explicit, implicit)]
+
+        def solve(groups: range, halt: Ints) -> None:
+            space, attempt = np.empty((rows, 1)) if width == 1 else empty_rows(rows, np.float64), 0
+            for group in groups:
+                tracks = (width * group, min(width * (group + 1), len(batch.series)))
+                while True:
+                    method, allowance = attempts[attempt]
+                    status, when = walk(
+                        method,
+                        wiring,
+                        sparsity,
+                        constants,
+                        kicking,
+                        timeline,
+                        tracks,
+                        allowance,
+                        space,
+                        (True,) * width,
+                        GENERAL,
+                        readings,
+                        halt,
+                    )
+                    if status in (SOLVED, HALTED):
+                        break
+                    if attempt == len(attempts) - 1 or (method.is_stiff and status != OUT_OF_STEPS):
+                        raise self._failure(tables, space[:species], when)
+                    attempt += 1
+
+        count = -(-len(batch.series) // width)
+        shares = [range(first, min(first + 8, count)) for first in range(0, count, 8)]
+        require_time_left(self.deadline)
+        run_until(self.deadline, lambda halt: self.workers.map(lambda groups: solve(groups, halt), shares))
+        return readings
+
+    def _failure(self, tables: Tables, state: Floats, when: float) -> SolverError:
         peaks = np.nan_to_num(np.abs(state), nan=np.inf).max(axis=1)
-        if peaks.max() > 1e9 * max(1.0, *(each.initial for each in self.species)):
-            culprit = self.network.ids[int(peaks.argmax())]
+        if peaks.max() > 1e9 * (np.abs(tables.constants[-len(peaks) :]).max() or 1.0):
+            culprit = tables.states[int(peaks.argmax())]
             return SolverError(f"the model blows up: {culprit} grows without bound after time {when:g}")
+        if not self.network.is_mass_action:
+            return SolverError(
+                f"the solver cannot go on after time {when:g}: a law may have no value there, as when it divides "
+                "by zero, or the model may need a shorter time"
+            )
         return SolverError(
             f"the solver ran out of steps after time {when:g}; try a shorter time or more points"
         )

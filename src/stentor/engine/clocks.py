@@ -36,7 +36,7 @@ from stentor.engine.steppers import (
     take_euler_steps,
 )
 
-SOLVED, BELOW_ZERO, OUT_OF_STEPS, DIVERGED = range(4)
+SOLVED, BELOW_ZERO, OUT_OF_STEPS, DIVERGED, HALTED = range(5)
 
 (
     SPAN,
@@ -57,9 +57,6 @@ SOLVED, BELOW_ZERO, OUT_OF_STEPS, DIVERGED = range(4)
 MEMORY = 7
 SHARED, EXACT_SPAN, STALE, STEPS_LEFT, LEAPING, AGE_TO_LEAP, STILL_GOING = range(MEMORY)
 """What holds for all lanes. `LEAPING` counts implicit tries, and `STILL_GOING` has a bit for each clock."""
-
-MOST_SPECIES_TO_LEAP = 40
-"""Implicit steps are dense, so beyond this they cost more than they save."""
 
 _VERY_LONG = 1e30
 _IDLE_STEP = 1e-9
@@ -153,12 +150,16 @@ def _is_over(system: System, ceiling: float) -> bool:
     return any_below(ceiling, highest)
 
 
-def _advance_adaptively(method: RungeKutta, system: System, memory: Pointer, running: int) -> int:
+def _advance_adaptively(
+    method: RungeKutta, system: System, memory: Pointer, running: int, halt: Pointer
+) -> int:
     clocks, shared, no_lanes = system.clocks, system.shared_clock, 0.0 * system.state[system.species]
     while True:
         memory[STEPS_LEFT] -= 1
         if memory[STEPS_LEFT] < 0:
             return OUT_OF_STEPS
+        if halt[0] != 0:
+            return HALTED
         if not (_plan(shared, memory) if memory[SHARED] else _plan(clocks, memory)):
             return DIVERGED
         step = no_lanes + numbers(shared, STEP)[0] if memory[SHARED] else clocks[STEP]
@@ -192,7 +193,7 @@ def _advance_adaptively(method: RungeKutta, system: System, memory: Pointer, run
             return DIVERGED if _is_over(system, method.ceiling) else SOLVED
 
 
-def _advance_by_euler(method: Euler, system: System, memory: Pointer, running: int) -> int:
+def _advance_by_euler(method: Euler, system: System, memory: Pointer, running: int, halt: Pointer) -> int:
     span = memory[EXACT_SPAN]
     count = 1 if span < 1.000001 * method.step else math.ceil(span / method.step - 1e-6)
     lowest = take_euler_steps(system, span if count == 1 else span / count, count)
@@ -200,11 +201,11 @@ def _advance_by_euler(method: Euler, system: System, memory: Pointer, running: i
     return BELOW_ZERO if any_below(lowest, method.floor) else SOLVED
 
 
-def advance(method: Euler | RungeKutta, system: System, memory: Pointer, running: int) -> int:
+def advance(method: Euler | RungeKutta, system: System, memory: Pointer, running: int, halt: Pointer) -> int:
     """Moves on until one of the running clocks is at its stop, and gives `SOLVED` or the reason why not."""
     raise NotImplementedError("only compiled code calls this")
 
 
 @overload(advance, jit_options=INLINE, strict=False)
-def _advance_for(method: Any, system: Any, memory: Any, running: Any) -> Any:
+def _advance_for(method: Any, system: Any, memory: Any, running: Any, halt: Any) -> Any:
     return _advance_by_euler if method.instance_class is Euler else _advance_adaptively

@@ -7,14 +7,16 @@ import numpy as np
 from numba.core.codegen import get_host_cpu_features
 
 from stentor.arrays import Floats
-from stentor.engine.clocks import MOST_SPECIES_TO_LEAP, SOLVED
+from stentor.engine.clocks import OUT_OF_STEPS, SOLVED
+from stentor.engine.halting import NEVER
 from stentor.engine.kernel import Allowance, walk
 from stentor.engine.kicks import wired_kicking
-from stentor.engine.kinetics import rows_needed
+from stentor.engine.kinetics import GENERAL, PLAIN, Generality, rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
+from stentor.engine.sparsity import NO_SPARSITY, sparsity_of
 from stentor.engine.steppers import DORMAND_PRINCE, STABILISED, Euler, RungeKutta
 from stentor.engine.timeline import Timeline, series_in_lanes, series_on_own_clocks, variants_in_lanes
-from stentor.engine.wiring import Wiring
+from stentor.engine.wiring import NOT_A_SPECIES, Wiring
 from stentor.tasks.batch import Batch
 
 LANES = lanes_per_row(np.float32)
@@ -40,6 +42,10 @@ def _workspace(rows: int) -> Floats:
     return _per_thread.rows
 
 
+def _generality(wiring: Wiring, timeline: Timeline) -> Generality:
+    return GENERAL if timeline.holds or wiring.has_time or len(wiring.tape.operations) else PLAIN
+
+
 class FixedStep:
     """Euler's method, one series a lane. Unless `clamped`, a step below zero fails the network."""
 
@@ -57,6 +63,7 @@ class FixedStep:
         status, _ = walk(
             self._method,
             wiring,
+            NO_SPARSITY,
             constants,
             wired_kicking(wiring, constants, self._batch),
             self._timeline,
@@ -64,7 +71,9 @@ class FixedStep:
             _NO_ADAPTIVE_STEPS,
             space,
             self._used,
+            _generality(wiring, self._timeline),
             readings,
+            NEVER,
         )
         return readings if status == SOLVED else None
 
@@ -74,12 +83,19 @@ class Adaptive:
 
     Variants share their steps, so differences between them are smooth enough to serve as derivatives.
     A network too stiff for the allowance of steps fails, which keeps one candidate from stalling a search.
+    With `turns_implicit` it is tried again by implicit steps.
     """
 
     def __init__(
-        self, batch: Batch, tolerance: float, scale: float, patience: float = 1.0, ceiling: float = np.inf
+        self,
+        batch: Batch,
+        tolerance: float,
+        scale: float,
+        patience: float = 1.0,
+        ceiling: float = np.inf,
+        turns_implicit: bool = False,
     ) -> None:
-        self._batch = batch
+        self._batch, self._turns_implicit = batch, turns_implicit
         order, tableau = (5.0, _FINE) if tolerance <= FINE_TOLERANCE else (3.0, _ROUGH)
         self._method = RungeKutta(
             tolerance,
@@ -103,29 +119,39 @@ class Adaptive:
 
     def readings(self, wiring: Wiring, constants: Floats) -> Floats | None:
         """From constants × variants to samples × variants."""
-        count, variants = constants.shape
-        species = len(wiring.keys)
+        method = self._method
         if self._batch.ports[-1] == ROWS[-1]:
-            rows = (species - 1 - np.arange(len(ROWS))) % species
-            wiring = wiring._replace(ports=np.concatenate((wiring.ports, rows.astype(np.uint32))))
-        leaps = self._batch.has_long_rests and species <= MOST_SPECIES_TO_LEAP
-        space = _workspace(count + rows_needed(wiring) + (species**2 if leaps else 0))
+            real = np.flatnonzero(wiring.keys != NOT_A_SPECIES)[::-1]
+            rows = np.resize(real, len(ROWS)).astype(np.uint32)
+            wiring = wiring._replace(ports=np.concatenate((wiring.ports, rows)))
+        if NOT_A_SPECIES in wiring.keys.tolist():
+            method = method._replace(clamped=False)
+        status, readings = self._walk(method, wiring, constants)
+        if status == OUT_OF_STEPS and self._turns_implicit:
+            status, readings = self._walk(method._replace(leaps=False, is_stiff=True), wiring, constants)
+        return readings if status == SOLVED else None
+
+    def _walk(self, method: RungeKutta, wiring: Wiring, constants: Floats) -> tuple[int, Floats]:
+        count, variants = constants.shape
+        sparsity = sparsity_of(wiring) if method.leaps or method.is_stiff else NO_SPARSITY
+        space = _workspace(count + rows_needed(wiring) + sparsity.rows_needed)
         space[:count, :variants] = constants
         space[:count, variants:] = constants[:, :1]
         timeline, columns = (self._by_series, 1) if variants == 1 else (self._by_variant, LANES)
         readings = np.empty((len(self._batch.samples.time), columns), np.float32)
-        used = _FEWER if 1 < variants <= len(_FEWER) else _ALL
-        groups = (0, len(timeline.bounds) - 1)
         status, _ = walk(
-            self._method if leaps == self._method.leaps else self._method._replace(leaps=leaps),
+            method,
             wiring,
+            sparsity,
             space[:count],
             wired_kicking(wiring, constants, self._batch),
             timeline,
-            groups,
+            (0, len(timeline.bounds) - 1),
             self._allowance,
             space[count:],
-            used,
+            _FEWER if 1 < variants <= len(_FEWER) else _ALL,
+            _generality(wiring, timeline),
             readings,
+            NEVER,
         )
-        return readings[:, :variants] if status == SOLVED else None
+        return status, readings[:, :variants]

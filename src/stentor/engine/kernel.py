@@ -6,15 +6,18 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from stentor.arrays import Floats
+from stentor.arrays import Floats, Ints
 from stentor.engine.clocks import MEMORY, SOLVED, STEPS_LEFT, STILL_GOING, advance, set_span, wind_up
 from stentor.engine.kicks import Kicking, kick
-from stentor.engine.kinetics import System, lay_out, start
+from stentor.engine.kinetics import Generality, System, lay_out, start
 from stentor.engine.lanes import Used, inlined, numbers, pointer
+from stentor.engine.sparsity import Sparsity
 from stentor.engine.steppers import Euler, RungeKutta
+from stentor.engine.switches import SWITCH_MARGIN
+from stentor.engine.tape import play
 from stentor.engine.timeline import Timeline
 from stentor.engine.wiring import Wiring
-from stentor.tasks.batch import ADD, KICK, RESTORE, SAMPLE, SAVE
+from stentor.tasks.batch import ADD, HOLD, KICK, RELEASE, RESTORE, SAMPLE, SAVE
 
 
 class Allowance(NamedTuple):
@@ -33,10 +36,18 @@ def _kick_lane(system: System, lane: int, levels: Floats, share: float, key: int
         numbers(system.state, i)[lane] = levels[i]
 
 
+@inlined
+def _observe(system: System, operations: int) -> None:
+    """Works out what the rules assign, for the present state."""
+    for first, last in ((0, system.end_of_laws), (system.end_of_derivatives, operations)):
+        play(system.operations, first, last, system.state, system.species + 2, system.lanes)
+
+
 @njit(cache=True, nogil=True, error_model="numpy")
 def walk(
     method: Euler | RungeKutta,
     wiring: Wiring,
+    sparsity: Sparsity,
     constants: Floats,
     kicking: Kicking,
     timeline: Timeline,
@@ -44,10 +55,13 @@ def walk(
     allowance: Allowance,
     workspace: Floats,
     used: Used,
+    generality: Generality,
     readings: Floats,
+    halt: Ints,
 ) -> tuple[int, float]:
     """Fills `readings` for a range of tracks. Gives the status, with the time after which it stopped."""
-    system = lay_out(wiring, constants, workspace, used)
+    is_general = len(generality) > 0
+    system = lay_out(wiring, sparsity, constants, timeline.holds, workspace, used, is_general)
     times, entries, ports, out = (
         pointer(timeline.times),
         pointer(timeline.entries),
@@ -58,19 +72,26 @@ def walk(
     remembered, levels = np.empty(MEMORY), np.empty(system.species)
     places, stops = np.empty(clocks, np.int64), np.empty(clocks)
     memory, place, now = pointer(remembered), pointer(places), pointer(stops)
+    has_time, operations, halted = (
+        wiring.has_time and is_general,
+        len(wiring.tape.operations) // 4,
+        pointer(halt),
+    )
+    reach = 1 + 3 * SWITCH_MARGIN if has_time else 1.0
     for first_track in range(tracks[0], tracks[1], clocks):
-        start(system)
+        start(system, wiring)
         wind_up(system, memory, clocks == 1, allowance.at_start)
         running = waiting = (1 << min(clocks, tracks[1] - first_track)) - 1
         for clock in range(min(clocks, tracks[1] - first_track)):
             place[clock], now[clock] = bounds[first_track + clock], 0.0
         left_at = 0.0
         while True:
+            is_observed = False
             while waiting:
                 clock = trailing_zeros(waiting)
                 waiting &= waiting - 1
                 entry, end, dosed = place[clock], bounds[first_track + clock + 1], False
-                while entry < end and (times[entry] <= now[clock] or entries[5 * entry] == RESTORE):
+                while entry < end and (times[entry] <= reach * now[clock] or entries[5 * entry] == RESTORE):
                     at = 5 * entry
                     action, first, count, slot = (
                         entries[at],
@@ -78,8 +99,21 @@ def walk(
                         entries[at + 3],
                         entries[at + 4],
                     )
-                    row = numbers(system.state, ports[entries[at + 1]])
+                    port = ports[entries[at + 1]]
+                    row = numbers(system.state, port)
                     dosed |= action != SAMPLE
+                    if has_time:
+                        # Summed steps are not exact, and a reading may fall on the very moment of a switch.
+                        clock_row = numbers(system.state, system.species - 1)
+                        is_observed &= clock_row[first] == times[entry]
+                        now[clock] = times[entry]
+                        for lane in range(first, first + count):
+                            clock_row[lane] = times[entry]
+                    if action != SAMPLE:
+                        is_observed = False
+                    elif is_general and port > system.species + 1 and not is_observed:
+                        _observe(system, operations)
+                        is_observed = True
                     if action == SAMPLE and count == 1:
                         out[slot] = row[first]
                     elif action == SAMPLE:
@@ -87,17 +121,20 @@ def walk(
                             out[slot + lane] = row[lane]
                     elif action == SAVE:
                         for i in range(system.species):
-                            system.saved[i] = system.state[i]
+                            system.saved[2 * i], system.saved[2 * i + 1] = system.state[i], system.free[i]
                     elif action == RESTORE:
                         now[clock] = times[entry]
                         for i in range(system.species):
-                            system.state[i] = system.saved[i]
+                            system.state[i], system.free[i] = system.saved[2 * i], system.saved[2 * i + 1]
                     elif action == KICK:
                         for lane in range(first, first + count):
                             _kick_lane(system, lane, levels, timeline.amounts[entry], slot, kicking)
                     else:
+                        keeps, grips = action in (ADD, RELEASE), action in (HOLD, RELEASE)
                         for lane in range(first, first + count):
-                            row[lane] = timeline.amounts[entry] + (row[lane] if action == ADD else 0.0)
+                            row[lane] = timeline.amounts[entry] + (row[lane] if keeps else 0.0)
+                            if system.holds and grips and port < system.species:
+                                numbers(system.free, port)[lane] = action == RELEASE
                     entry += 1
                 if entry == end:
                     running &= ~(1 << clock)
@@ -107,7 +144,7 @@ def walk(
                 memory[STEPS_LEFT] += allowance.per_stop
             if not running:
                 break
-            status = advance(method, system, memory, running)
+            status = advance(method, system, memory, running, halted)
             if status != SOLVED:
                 return status, left_at
             waiting = running & ~int(memory[STILL_GOING])

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from stentor.arrays import Flags, Floats, Ints
-from stentor.engine.wiring import END, Wiring
+from stentor.engine.wiring import END, NOT_A_SPECIES, Wiring
 from stentor.randomness import Word, stream
 from stentor.tasks.batch import Batch
 
@@ -53,9 +53,10 @@ def wired_kicking(wiring: Wiring, constants: Floats, batch: Batch) -> Kicking:
     )
     changes *= runs[: 2 * fluxes].reshape(2, fluxes).any(axis=0)
     turnover = np.diag(runs[2 * fluxes : 2 * (fluxes + species)].reshape(2, species).any(axis=0))
-    is_input = np.zeros(species + 2, bool)
-    is_input[wiring.ports[[batch.ports.index(name) for name in batch.inputs]]] = True
-    return kicking_of(np.hstack((changes, turnover)), is_input[:species], wiring.keys, batch)
+    is_spared = wiring.keys == NOT_A_SPECIES
+    inputs = wiring.ports[[batch.ports.index(name) for name in batch.inputs]]
+    is_spared[inputs[inputs < species]] = True
+    return kicking_of(np.hstack((changes, turnover)), is_spared, wiring.keys, batch)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -1,32 +1,59 @@
-"""Mass action on lanes: the one place that says how fast concentrations change."""
+"""Kinetics on lanes: the one place that says how fast concentrations change."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from stentor.arrays import Floats
 from stentor.engine.lanes import Lanes, Pointer, Rows, Used, as_rows, first_lane, from_row, inlined, pointer
+from stentor.engine.sparsity import Sparsity
+from stentor.engine.tape import play
 from stentor.engine.wiring import END, Wiring
 
 MOST_STAGES = 7
 CLOCK_ROWS = 12
 
+Generality: TypeAlias = tuple[bool, ...]
+PLAIN, GENERAL = (), (True,)
+"""These differ in type, so a search gets a kernel with no tape and no held levels, which is a tenth faster."""
+
+
+class Pattern(NamedTuple):
+    """A `Sparsity` as pointers."""
+
+    partial_starts: Pointer
+    partials: Pointer
+    order: Pointer
+    row_starts: Pointer
+    diagonal: Pointer
+    row_ends: Pointer
+    columns: Pointer
+
 
 class System(NamedTuple):
-    """A wiring, its constants and its working rows, all as pointers."""
+    """A wiring, its constants and its working rows, all as pointers.
+
+    If anything `holds` a species at a level, `free` is 0 for it in that lane, and otherwise 1.
+    """
 
     species: int
-    product_count: int
     flux_count: int
-    products: Pointer
-    shifts: Pointer
+    lanes: int
+    holds: bool
+    has_self_made: bool
+    is_self_made: Pointer
+    operations: Pointer
+    end_of_laws: int
+    end_of_derivatives: int
     factors: Pointer
     starts: Pointer
     sources: Pointer
     coefficients: Pointer
+    pattern: Pattern
     constants: Rows
     state: Rows
     trial: Rows
     flux: Rows
     slopes: Rows
+    free: Rows
     saved: Rows
     clocks: Rows
     shared_clock: Rows
@@ -35,39 +62,60 @@ class System(NamedTuple):
 
 def rows_needed(wiring: Wiring) -> int:
     """Working rows up to `spare`."""
-    species = len(wiring.starts) - 1
-    return (
-        2 * (species + 2 + len(wiring.shifts))
-        + len(wiring.factors) // 4
-        + (MOST_STAGES + 1) * species
-        + CLOCK_ROWS
-    )
+    species, tape = len(wiring.keys), wiring.tape
+    state = species + 2 + len(tape.operations) // 4 + len(tape.values)
+    return 2 * state + len(wiring.factors) // 4 + (MOST_STAGES + 3) * species + CLOCK_ROWS
 
 
 @inlined
-def lay_out(wiring: Wiring, constants: Floats, workspace: Floats, used: Used) -> System:
-    species, product_count, flux_count = len(wiring.starts) - 1, len(wiring.shifts), len(wiring.factors) // 4
+def lay_out(
+    wiring: Wiring,
+    sparsity: Sparsity,
+    constants: Floats,
+    holds: bool,
+    workspace: Floats,
+    used: Used,
+    is_general: bool,
+) -> System:
+    species, flux_count, tape = len(wiring.keys), len(wiring.factors) // 4, wiring.tape
+    state_rows = species + 2 + len(tape.operations) // 4 + len(tape.values)
     state = as_rows(workspace, used)
-    trial = from_row(state, species + 2 + product_count)
-    flux = from_row(trial, species + 2 + product_count)
+    trial = from_row(state, state_rows)
+    flux = from_row(trial, state_rows)
     slopes = from_row(flux, flux_count)
-    clocks = from_row(slopes, (MOST_STAGES + 1) * species)
+    free = from_row(slopes, MOST_STAGES * species)
+    clocks = from_row(free, 3 * species)
+    pattern = Pattern(
+        pointer(sparsity.partial_starts),
+        pointer(sparsity.partials),
+        pointer(sparsity.order),
+        pointer(sparsity.row_starts),
+        pointer(sparsity.diagonal),
+        pointer(sparsity.row_ends),
+        pointer(sparsity.columns),
+    )
     return System(
         species,
-        product_count,
         flux_count,
-        pointer(wiring.products),
-        pointer(wiring.shifts),
+        len(used),
+        holds and is_general,
+        len(wiring.is_self_made) > 0 and is_general,
+        pointer(wiring.is_self_made),
+        pointer(tape.operations),
+        tape.end_of_laws if is_general else 0,
+        tape.end_of_derivatives if is_general else 0,
         pointer(wiring.factors),
         pointer(wiring.starts),
         pointer(wiring.sources),
         pointer(wiring.coefficients),
+        pattern,
         as_rows(constants, used),
         state,
         trial,
         flux,
         slopes,
-        from_row(slopes, MOST_STAGES * species),
+        free,
+        from_row(free, species),
         clocks,
         first_lane(clocks),
         from_row(clocks, CLOCK_ROWS),
@@ -75,57 +123,36 @@ def lay_out(wiring: Wiring, constants: Floats, workspace: Floats, used: Used) ->
 
 
 @inlined
-def start(system: System) -> None:
-    for i in range(system.species):
-        system.state[i] = system.constants[2 * system.flux_count + 2 * system.species + i]
-    system.state[system.species] = 1.0
-    system.trial[system.species] = 1.0
-    system.state[system.species + 1] = 0.0
+def start(system: System, wiring: Wiring) -> None:
+    tape, n = wiring.tape, system.species
+    first_fitted, first_value = 2 * system.flux_count + 2 * n, n + 2 + len(tape.operations) // 4
+    for i in range(n):
+        system.state[i] = system.constants[first_fitted + len(tape.fitted) + i]
+        system.free[i] = 1.0
+    for x in (system.state, system.trial):
+        x[n], x[n + 1] = 1.0, 0.0
+        for place in range(len(tape.values)):
+            x[first_value + place] = pointer(tape.values)[place]
+        for place in range(len(tape.fitted)):
+            x[first_value + pointer(tape.fitted)[place]] = system.constants[first_fitted + place]
 
 
 @inlined
 def fill_fluxes(system: System, x: Rows) -> None:
     k, at = system.constants, system.factors
-    for p in range(system.product_count):
-        x[system.species + 2 + p] = (x[system.products[2 * p]] - system.shifts[p]) * x[
-            system.products[2 * p + 1]
-        ]
+    if system.end_of_laws:
+        play(system.operations, 0, system.end_of_laws, x, system.species + 2, system.lanes)
     for r in range(system.flux_count):
         forward = k[r] * x[at[4 * r]] * x[at[4 * r + 1]]
         system.flux[r] = forward - k[system.flux_count + r] * x[at[4 * r + 2]] * x[at[4 * r + 3]]
 
 
 @inlined
-def _gather(system: System, i: int, total: Lanes) -> Lanes:
-    term = system.starts[i] + 0
+def slope(system: System, x: Rows, i: int) -> Lanes:
+    """How fast species i changes, once `fill_fluxes` has run. It reads no other species' row."""
+    decay, term = 2 * system.flux_count + i, system.starts[i] + 0
+    total = system.constants[decay + system.species] - system.constants[decay] * x[i]
     while system.sources[term] != END:
         total += system.coefficients[term] * system.flux[system.sources[term]]
         term += 1
-    return total
-
-
-@inlined
-def slope(system: System, x: Rows, i: int) -> Lanes:
-    """How fast species i changes, once `fill_fluxes` has run. It reads no other species' row."""
-    decay = 2 * system.flux_count + i
-    return _gather(system, i, system.constants[decay + system.species] - system.constants[decay] * x[i])
-
-
-@inlined
-def fill_jacobian(system: System, matrix: Rows) -> None:
-    """Exact, by carrying one species' derivative at a time through the tables. Uses `trial` and `flux`."""
-    x, dx, k, at, n = system.state, system.trial, system.constants, system.factors, system.species
-    fill_fluxes(system, x)
-    for j in range(n):
-        for i in range(n + 1):
-            dx[i] = 1.0 if i == j else 0.0
-        for p in range(system.product_count):
-            a, b = system.products[2 * p], system.products[2 * p + 1]
-            dx[n + 2 + p] = dx[a] * x[b] + (x[a] - system.shifts[p]) * dx[b]
-        for r in range(system.flux_count):
-            a, b, c, d = at[4 * r], at[4 * r + 1], at[4 * r + 2], at[4 * r + 3]
-            forward = k[r] * (dx[a] * x[b] + x[a] * dx[b])
-            system.flux[r] = forward - k[system.flux_count + r] * (dx[c] * x[d] + x[c] * dx[d])
-        for i in range(n):
-            matrix[i * n + j] = _gather(system, i, 0.0 - k[2 * system.flux_count + i] * dx[i])
-    dx[n] = 1.0
+    return total * system.free[i] if system.holds else total

@@ -51,9 +51,11 @@ class LanesType(types.Type):
 
 
 class RowsType(types.Type):
-    def __init__(self, lanes: LanesType) -> None:
-        self.lanes = lanes
-        super().__init__(f"Rows({lanes})")
+    """`stride` is how many numbers lie between one row and the next."""
+
+    def __init__(self, lanes: LanesType, stride: int) -> None:
+        self.lanes, self.stride = lanes, stride
+        super().__init__(f"Rows({lanes}, {stride})")
 
 
 @register_model(LanesType)
@@ -81,21 +83,23 @@ def pointer(_: Any, array: Any) -> Any:
 
 @intrinsic
 def as_rows(_: Any, array: Any, used: Any) -> Any:
-    """A flat array gives plain numbers instead, which then broadcast."""
-    kind = types.CPointer(array.dtype) if array.ndim == 1 else RowsType(LanesType(array.dtype, used.count))
-    return kind(array, used), _array_data
+    """A flat array gives plain numbers instead, which then broadcast. Rows of one lane are one number wide."""
+    if array.ndim == 1:
+        return types.CPointer(array.dtype)(array, used), _array_data
+    stride = 1 if used.count == 1 else ROW_BYTES * 8 // array.dtype.bitwidth
+    return RowsType(LanesType(array.dtype, used.count), stride)(array, used), _array_data
 
 
 @intrinsic
 def first_lane(_: Any, rows: Any) -> Any:
     """The same rows, one lane wide."""
-    return RowsType(LanesType(rows.lanes.dtype, 1))(rows), lambda context, builder, signature, given: given[0]
+    narrow = RowsType(LanesType(rows.lanes.dtype, 1), rows.stride)
+    return narrow(rows), lambda context, builder, signature, given: given[0]
 
 
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     row = context.cast(builder, arguments[1], signature.args[1], types.intp)
-    stride = ROW_BYTES * 8 // signature.args[0].lanes.dtype.bitwidth
-    return builder.gep(arguments[0], [builder.mul(row, row.type(stride))], inbounds=True)
+    return builder.gep(arguments[0], [builder.mul(row, row.type(signature.args[0].stride))], inbounds=True)
 
 
 @intrinsic
@@ -219,9 +223,6 @@ smaller = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<
 zero_below = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a.type(None), a))
 any_below = _lanewise(
     lambda builder, a, b: _any(builder, builder.fcmp_ordered("<", a, b)), types.boolean, ir.IRBuilder.or_
-)
-any_differs = _lanewise(
-    lambda builder, a, b: _any(builder, builder.fcmp_unordered("!=", a, b)), types.boolean, ir.IRBuilder.or_
 )
 greatest = _lanewise(_greatest, types.float64, _larger)
 """The largest lane. The second argument stands in for any lane that is not a number."""

@@ -9,7 +9,7 @@ from stentor.arrays import Flags, Floats
 from stentor.engine.accurate import Accurate, Simulator
 from stentor.engine.exam import verdict_of
 from stentor.errors import StentorError
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task
 from stentor.tasks.verdict import Verdict
@@ -62,7 +62,7 @@ def reporting_batch(task: Task, protocols: int = REPORTING_PROTOCOLS, seed: int 
 
 def score(simulator: Simulator, task: Task, batch: Batch | None = None) -> Score:
     batch = batch or reporting_batch(task)
-    ids = [each.id for each in simulator.species]
+    ids = simulator.variables
     if missing := [port for port in task.ports if port not in ids]:
         raise StentorError(
             f"task '{task.name}' needs species with the ids {', '.join(missing)}; the model has none"

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stentor.engine.kinetics import MOST_STAGES, System, fill_fluxes, fill_jacobian, slope
-from stentor.engine.lanes import Lanes, any_differs, inlined, larger, magnitude, smaller, zero_below
+from stentor.engine.jacobian import factorise, solve
+from stentor.engine.kinetics import MOST_STAGES, System, fill_fluxes, slope
+from stentor.engine.lanes import Lanes, from_row, inlined, larger, magnitude, smaller, zero_below
 
 
 class Euler(NamedTuple):
@@ -21,8 +22,8 @@ class RungeKutta(NamedTuple):
     Row s of `tableau` leads to stage s + 1, and the last row weighs the error. Values under `negligible`
     become zero, since subnormal numbers stall some processors. If `clamped`, so do negative ones, which
     at a loose tolerance would otherwise run away. If it `leaps`, it crosses long quiet spells by implicit steps,
-    and if it `is_stiff` it takes no others. They need species² spare rows. A level over the `ceiling` at a stop counts
-    as a divergence.
+    and if it `is_stiff` it takes no others. They need a `Sparsity`, and its spare rows.
+    A level over the `ceiling` at a stop counts as a divergence.
     """
 
     relative: float
@@ -89,7 +90,10 @@ def take_euler_steps(system: System, h: float, count: int) -> Lanes:
 
 @inlined
 def _squared_error(method: RungeKutta, system: System, i: int, error: Lanes) -> Lanes:
-    scaled = error / (method.absolute + method.relative * larger(magnitude(system.state[i]), system.trial[i]))
+    absolute = (
+        1e30 * method.negligible if system.has_self_made and system.is_self_made[i] else method.absolute
+    )
+    scaled = error / (absolute + method.relative * larger(magnitude(system.state[i]), system.trial[i]))
     return scaled * scaled
 
 
@@ -129,19 +133,8 @@ def attempt_explicit(method: RungeKutta, system: System, h: Lanes, slopes_are_st
 def attempt_implicit(method: RungeKutta, system: System, h: Lanes) -> Lanes:
     """The same by RODAS (Hairer & Wanner 1996), for stiff systems."""
     per_time = 1.0 / h
-    x, trial, k, lu, n = system.state, system.trial, system.slopes, system.spare, system.species
-    fill_jacobian(system, lu)
-    for i in range(n):
-        lu[i * n + i] = lu[i * n + i] - per_time * (1 / _RODAS_GAMMA)
-    # Lanes cannot pivot apart. A poor pivot shows as a large error, and a shorter step mends it.
-    for pivot in range(n):
-        lu[pivot * n + pivot] = 1.0 / lu[pivot * n + pivot]
-        for i in range(pivot + 1, n):
-            if any_differs(lu[i * n + pivot], 0.0):
-                factor = lu[i * n + pivot] * lu[pivot * n + pivot]
-                lu[i * n + pivot] = factor
-                for j in range(pivot + 1, n):
-                    lu[i * n + j] = lu[i * n + j] - factor * lu[pivot * n + j]
+    x, trial, k, n = system.state, system.trial, system.slopes, system.species
+    factors = factorise(system, per_time * (1 / _RODAS_GAMMA))
     for i in range(n):
         trial[i] = x[i]
     for stage in range(6):
@@ -151,14 +144,9 @@ def attempt_implicit(method: RungeKutta, system: System, h: Lanes) -> Lanes:
             total = 0.0 - slope(system, trial, i)
             for earlier in range(stage):
                 total -= _RODAS_C[stage, earlier] * per_time * k[earlier * n + i]
-            for j in range(i):
-                total -= lu[i * n + j] * k[at + j]
             k[at + i] = total
-        for i in range(n - 1, -1, -1):
-            total = k[at + i]
-            for j in range(i + 1, n):
-                total -= lu[i * n + j] * k[at + j]
-            k[at + i] = total * lu[i * n + i]
+        solve(system, factors, from_row(k, at))
+        for i in range(n):
             total = x[i]
             for earlier in range(stage + 1):
                 total += _RODAS_A[stage, earlier] * k[earlier * n + i]

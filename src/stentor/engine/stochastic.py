@@ -1,105 +1,44 @@
 """Exact stochastic simulation (Gillespie's direct method), with doses."""
 
-import math
-from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from stentor.arrays import Floats, Ints
-from stentor.engine.lanes import Pointer, inlined, pointer
+from stentor.engine.accurate import OfNetwork
+from stentor.engine.halting import run_until
+from stentor.engine.lanes import Pointer, Rows, as_rows, inlined, pointer
+from stentor.engine.network_tables import require_dosable
+from stentor.engine.propensities import Lists, Propensities, firings_of, molecules_per_unit, propensities_of
+from stentor.engine.tape import play
 from stentor.engine.timeline import Timeline, series_in_lanes
 from stentor.errors import SolverError, StentorError
-from stentor.network import Network, Species
 from stentor.randomness import Word, exponential, stream, uniform
-from stentor.tasks.batch import ADD, SAMPLE, Batch
+from stentor.tasks.batch import ADD, HOLD, RELEASE, SAMPLE, Batch
 from stentor.workers import SERIAL, Workers
 
 MOST_EVENTS = 1e9
 """For one run."""
 
 _MOST_MOLECULES = 1e15
-
-
-class _Lists(NamedTuple):
-    """For step j, the (member, number) pairs `starts[j]:starts[j + 1]`."""
-
-    starts: Ints
-    members: Ints
-    number: Floats
-
-
-class _Tables(NamedTuple):
-    """A step fires at its rate times max(0, count − number) over its factors, if all it needs is there."""
-
-    rates: Floats
-    factors: _Lists
-    needs: _Lists
-    changes: _Lists
-    affected: _Lists
-    per_concentration: Floats
-    initial: Floats
-    ports: Ints
-
-
-def _lists(rows: Iterable[Iterable[tuple[int, float]]]) -> _Lists:
-    listed = [list(row) for row in rows]
-    pairs = np.array([pair for row in listed for pair in row], float).reshape(-1, 2)
-    starts = np.cumsum([0, *map(len, listed)])
-    return _Lists(starts.astype(np.uint32), pairs[:, 0].astype(np.uint32), pairs[:, 1].copy())
-
-
-def _tables(network: Network, volume: float, ports: Sequence[str], held: Collection[str]) -> _Tables:
-    scale = np.array([volume * each.volume for each in network.species])
-    free = {each.id for each in network.species if not (each.boundary or each.id in held)}
-    rates, factors, needs, changes = [], [], [], []
-    readers: dict[int, set[int]] = {}
-    for number, step in enumerate(network.steps):
-        moved = [(name, change) for name, change in step.changes if name in free]
-        if any(change % 1 for _, change in moved):
-            raise StentorError("stochastic runs need whole stoichiometries; this model has fractions")
-        rates.append(step.rate * volume / math.prod(scale[network.index(name)] for name in step.factors))
-        factors.append(
-            [(network.index(name), step.factors[:at].count(name)) for at, name in enumerate(step.factors)]
-        )
-        needs.append(
-            [(network.index(name), -change) for name, change in moved if -change > step.factors.count(name)]
-        )
-        changes.append([(network.index(name), change) for name, change in moved])
-        for species, _ in (*factors[-1], *needs[-1]):
-            readers.setdefault(species, set()).add(number)
-    affected = [
-        [(step, 0.0) for step in sorted({s for species, _ in row for s in readers.get(species, ())})]
-        for row in changes
-    ]
-    initial = scale * [each.initial for each in network.species]
-    places = np.array([network.index(port) for port in ports], np.uint32)
-    return _Tables(
-        np.array(rates, float),
-        _lists(factors),
-        _lists(needs),
-        _lists(changes),
-        _lists(affected),
-        scale,
-        initial,
-        places,
-    )
+_FINISHED, _TOO_MANY_EVENTS = -1, -2
 
 
 @inlined
-def _pointers(lists: _Lists) -> tuple[Pointer, Pointer, Pointer]:
+def _pointers(lists: Lists) -> tuple[Pointer, Pointer, Pointer]:
     return pointer(lists.starts), pointer(lists.members), pointer(lists.number)
 
 
 @inlined
-def _propensity(step: int, rates: Pointer, factors: Pointer, needs: Pointer, counts: Pointer) -> float:
-    rate = rates[step]
+def _propensity(
+    step: int, rate: float, factors: Pointer, needs: Pointer, counts: Pointer, free: Pointer
+) -> float:
+    """A species that is not `free` is a reservoir: it has a level, which need be no whole number of molecules."""
     for at in range(factors[0][step], factors[0][step + 1]):
-        rate *= max(0.0, counts[factors[1][at]] - factors[2][at])
+        rate *= max(0.0, counts[factors[1][at]] - factors[2][at] * free[factors[1][at]])
     for at in range(needs[0][step], needs[0][step + 1]):
-        rate *= counts[needs[1][at]] >= needs[2][at]
+        rate *= counts[needs[1][at]] >= needs[2][at] * free[needs[1][at]]
     return float(rate)
 
 
@@ -113,9 +52,18 @@ def _whole(state: Word, molecules: float) -> tuple[Word, float]:
     )
 
 
+@inlined
+def _work_out_laws(
+    counts: Pointer, per_concentration: Pointer, species: int, operations: Pointer, last: int, rows: Rows
+) -> None:
+    for i in range(species):
+        rows[i] = counts[i] / per_concentration[i]
+    play(operations, 0, last, rows, species + 2, 1)
+
+
 @njit(cache=True, nogil=True, error_model="numpy")
 def _run(
-    tables: _Tables,
+    tables: Propensities,
     timeline: Timeline,
     first: int,
     last: int,
@@ -123,103 +71,129 @@ def _run(
     most_events: float,
     work: Floats,
     out: Floats,
-) -> float:
-    """Gives the events fired, or −1 where one run has too many."""
-    steps, rates = len(tables.rates), pointer(tables.rates)
+    halt: Ints,
+) -> int:
+    """Gives `_FINISHED`, `_TOO_MANY_EVENTS`, or the number of a step whose law went negative or had no value."""
+    steps, species, tape = len(tables.rates), len(tables.initial), tables.tape
+    rates, laws, scale = pointer(tables.rates), pointer(tables.laws), pointer(tables.per_concentration)
     factors, needs = _pointers(tables.factors), _pointers(tables.needs)
     changes, affected = _pointers(tables.changes), _pointers(tables.affected)
-    propensity, counts = pointer(work), pointer(work[steps:])
-    fired = 0
+    propensity, counts, free = pointer(work), pointer(work[steps:]), pointer(work[steps + species :])
+    rows, value = as_rows(work[steps + 2 * species :], (True,)), pointer(work[steps + 2 * species :])
+    operations, operation_count = pointer(tape.operations), len(tape.operations) // 4
+    value[species], has_laws = 1.0, False
+    for place in range(len(tape.values)):
+        value[species + 2 + operation_count + place] = tape.values[place]
+    for step in range(steps):
+        has_laws |= laws[step] != species
     for series in range(first, last):
-        state, limit = stream(seed, series), fired + most_events
-        for i in range(len(tables.initial)):
-            state, counts[i] = _whole(state, tables.initial[i])
+        state, events_left = stream(seed, series), most_events
+        for i in range(species):
+            state, whole = _whole(state, tables.initial[i])
+            counts[i], free[i] = (tables.initial[i], 0.0) if tables.is_fixed[i] else (whole, 1.0)
         # The next event's time survives a reading, so a path does not depend on when it is read.
         now, due, total, dosed = 0.0, 0.0, 0.0, True
         for entry in range(timeline.bounds[series], timeline.bounds[series + 1]):
             until = timeline.times[entry]
             while dosed or due < until:
-                if dosed:
-                    dosed = False
-                    for step in range(steps):
-                        propensity[step] = _propensity(step, rates, factors, needs, counts)
-                else:
+                chosen = 0
+                if not dosed:
                     state, chance = uniform(state)
-                    now, chosen, passed, mark = due, 0, 0.0, chance * total
+                    now, passed, mark = due, 0.0, chance * total
                     for step in range(steps - 1):
                         passed += propensity[step]
                         chosen += passed < mark
                     for at in range(changes[0][chosen], changes[0][chosen + 1]):
-                        counts[changes[1][at]] += changes[2][at]
-                    for at in range(affected[0][chosen], affected[0][chosen + 1]):
-                        propensity[affected[1][at]] = _propensity(
-                            affected[1][at], rates, factors, needs, counts
-                        )
-                    fired += 1
-                    if fired > limit or not total < 1e300:
-                        return -1.0
-                total = 0.0
+                        counts[changes[1][at]] += changes[2][at] * free[changes[1][at]]
+                    events_left -= 1
+                    if events_left < 0 or total >= 1e300 or pointer(halt)[0] != 0:
+                        return _TOO_MANY_EVENTS
+                if has_laws:
+                    _work_out_laws(counts, scale, species, operations, tape.end_of_laws, rows)
+                for at in (
+                    range(steps)
+                    if dosed
+                    else range(np.int64(affected[0][chosen]), np.int64(affected[0][chosen + 1]))
+                ):
+                    step = at if dosed else int(affected[1][at])
+                    rate = _propensity(step, rates[step], factors, needs, counts, free)
+                    if has_laws and rate:
+                        rate *= value[laws[step]]
+                        if not rate >= 0:
+                            return int(step)
+                    propensity[step] = rate
+                total, dosed = 0.0, False
                 for step in range(steps):
                     total += propensity[step]
                 state, wait = exponential(state)
                 due = now + wait / total
-            action, species = timeline.entries[entry, 0], tables.ports[timeline.entries[entry, 1]]
+            action, port = timeline.entries[entry, 0], timeline.entries[entry, 1]
+            i = tables.ports[port]
             if action == SAMPLE:
-                out[timeline.entries[entry, 4]] = counts[species]
-            else:
-                state, dose = _whole(state, timeline.amounts[entry] * tables.per_concentration[species])
-                counts[species] = dose + (counts[species] if action == ADD else 0.0)
-                now, dosed = until, True
-    return float(fired)
+                if i >= species:
+                    _work_out_laws(counts, scale, species, operations, operation_count, rows)
+                out[timeline.entries[entry, 4]] = (
+                    counts[i] if i < species else value[i] * tables.per_port[port]
+                )
+                continue
+            if action in (HOLD, RELEASE):
+                free[i] = action == RELEASE and not tables.is_fixed[i]
+            level = timeline.amounts[entry] * scale[i] + (counts[i] if action in (ADD, RELEASE) else 0.0)
+            state, whole = _whole(state, level)
+            counts[i], now, dosed = whole if free[i] else level, until, True
+    return _FINISHED
 
 
 @dataclass(frozen=True)
-class Stochastic:
+class Stochastic(OfNetwork):
     """`volume` is the number of molecules in one unit of amount. Each series is an independent run."""
 
-    network: Network
     volume: float = 1.0
     seed: int = 0
     workers: Workers = SERIAL
     most_events: float = MOST_EVENTS
 
-    @property
-    def species(self) -> Sequence[Species]:
-        return self.network.species
-
-    def acting_on(self, outputs: Sequence[str]) -> list[str]:
-        return self.network.acting_on(outputs)
-
     def counts(self, batch: Batch) -> Floats:
         if len(batch.kicks.time):
             raise StentorError("stochastic runs take no kicks, since their noise is one; leave them out")
-        tables = _tables(self.network, self.volume, batch.ports, batch.held)
-        if (
-            max(tables.initial.max(), batch.doses.amount.max(initial=0) * tables.per_concentration.max())
-            > _MOST_MOLECULES
-        ):
+        require_dosable(self.assigned, batch.dosed)
+        tables = propensities_of(self.network, self.volume, batch.ports)
+        largest_dose = batch.doses.amount.max(initial=0) * tables.per_concentration.max(initial=0)
+        if max(tables.initial.max(initial=0), largest_dose) > _MOST_MOLECULES:
             raise StentorError(
                 f"more than {_MOST_MOLECULES:g} molecules of one species; choose a smaller volume"
             )
         timeline, out, total = series_in_lanes(batch, 1), np.empty(len(batch.samples.time)), len(batch.series)
         size = max(1, total // (8 * self.workers.count))
+        rows = (
+            len(tables.rates)
+            + 3 * len(tables.initial)
+            + 2
+            + len(tables.tape.operations) // 4
+            + len(tables.tape.values)
+        )
 
-        def run(first: int) -> None:
-            work = np.empty(len(tables.rates) + len(tables.initial))
-            if (
-                _run(
-                    tables, timeline, first, min(first + size, total), self.seed, self.most_events, work, out
-                )
-                < 0
-            ):
+        def run(first: int, halt: Ints) -> None:
+            last, work = min(first + size, total), np.empty((rows, 1))
+            outcome = _run(tables, timeline, first, last, self.seed, self.most_events, work, out, halt)
+            if outcome == _TOO_MANY_EVENTS:
                 raise SolverError(
                     f"one run blows up or needs over {self.most_events:g} events; "
                     "choose a smaller volume or a shorter time"
                 )
+            if outcome != _FINISHED:
+                raise SolverError(
+                    f"the law of reaction {list(firings_of(self.network))[outcome].reaction} goes negative or has no "
+                    "value, so it is no chance of firing; write each direction as a reaction of its own"
+                )
 
-        self.workers.map(run, range(0, total, size))
+        run_until(
+            np.inf, lambda halt: self.workers.map(lambda first: run(first, halt), range(0, total, size))
+        )
         return out
 
     def readings(self, batch: Batch) -> Floats:
-        volumes = np.array([self.network[port].volume for port in batch.ports])
-        return self.counts(batch) / (self.volume * volumes[batch.samples.port])
+        return (
+            self.counts(batch)
+            / molecules_per_unit(self.network, self.volume, batch.ports)[batch.samples.port]
+        )

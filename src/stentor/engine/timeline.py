@@ -1,12 +1,13 @@
 """A batch as one list of things to do, sorted by time, for each clock."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from stentor.arrays import Floats, Ints
-from stentor.tasks.batch import KICK, RESTORE, SAMPLE, SAVE, Batch
+from stentor.tasks.batch import ADD, HOLD, KICK, RESTORE, SAMPLE, SAVE, Batch
 
 
 class Timeline(NamedTuple):
@@ -19,6 +20,7 @@ class Timeline(NamedTuple):
     times: Floats
     entries: Ints
     amounts: Floats
+    holds: bool
     clocks: int = 1
 
 
@@ -36,13 +38,15 @@ def _joined(*kinds: tuple[ArrayLike, ...]) -> _Events:
     return _Events(*map(np.concatenate, columns))
 
 
-def _events(batch: Batch, per_sample: int) -> _Events:
+def _events(batch: Batch, per_sample: int, stops: Sequence[float] = ()) -> _Events:
+    """At the `stops`, every series gets a dose of nothing."""
     doses, kicks, samples = batch.doses, batch.kicks, batch.samples
     slots = per_sample * np.arange(len(samples.time))
     return _joined(
         (doses.series, doses.action, doses.port, 0, doses.time, doses.amount),
         (kicks.series, KICK, 0, kicks.key, kicks.time, kicks.share),
         (samples.series, SAMPLE, samples.port, slots, samples.time, 0.0),
+        (np.arange(len(batch.series)).repeat(len(stops)), ADD, 0, 0, np.tile(stops, len(batch.series)), 0.0),
     )
 
 
@@ -55,9 +59,13 @@ def series_in_lanes(batch: Batch, width: int) -> Timeline:
     return _sorted(events, events.series // width, -(-count // width), events.series % width, lanes)
 
 
-def series_on_own_clocks(batch: Batch, width: int) -> Timeline:
+def series_on_own_clocks(batch: Batch, width: int, stops: Sequence[float] = ()) -> Timeline:
     """Each lane runs another series of one network at its own pace."""
-    return series_in_lanes(batch, 1)._replace(clocks=min(width, len(batch.series)))
+    events = _events(batch, 1, stops)
+    timeline = _sorted(
+        events, events.series, len(batch.series), np.zeros_like(events.series), np.ones_like(events.series)
+    )
+    return timeline._replace(clocks=min(width, len(batch.series)))
 
 
 def variants_in_lanes(batch: Batch, width: int) -> Timeline:
@@ -89,4 +97,6 @@ def _sorted(events: _Events, group: Ints, groups: int, lane: Ints, lanes: Ints) 
     order = np.lexsort((events.action, times, group))
     order = order[times[order] <= last_reading[group[order]]]
     bounds = np.searchsorted(group[order], np.arange(groups + 1))
-    return Timeline(bounds, times[order], entries[order], events.amount[order])
+    return Timeline(
+        bounds, times[order], entries[order], events.amount[order], bool((events.action == HOLD).any())
+    )

@@ -36,7 +36,7 @@ def time_course(
     """One series on a grid that also shows the jump at each dose."""
     series = probed_plainly(series)
     given = [doses.times for doses in (*series.boluses.values(), *series.levels.values())]
-    given += [series.washouts, series.kicks.times if series.kicks else []]
+    given += [*series.releases.values(), series.washouts, series.kicks.times if series.kicks else []]
     dosed = np.concatenate([np.ravel(times) for times in given])
     times = np.unique(
         np.concatenate((np.linspace(0, series.duration, points + 1), dosed, dosed + 1e-6 * series.duration))

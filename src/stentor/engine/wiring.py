@@ -1,122 +1,98 @@
 """A topology as tables, so that one compiled kernel serves every network."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from functools import cache, partial, reduce
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
 from stentor.arrays import Floats, Ints
-from stentor.network import Network
+from stentor.engine.recorder import Recorder, Row
+from stentor.engine.tape import MULTIPLY, Tape, empty_tape
 
 END = 2**31 - 1
 """Ends a species' terms. With a count instead, LLVM unrolls these very short loops and slows them."""
 
+NOT_A_SPECIES = 0
+"""The key of time, of a parameter with a rate rule, or of a voltage. These may be negative, and are never kicked."""
+
+_empty_tape = cache(empty_tape)
+
 
 class Flux(NamedTuple):
-    """A reaction by species' positions: each direction's sorted factors, and the change in concentration."""
+    """A reaction by rows: each direction's factors, and the change in concentration."""
 
-    forward: tuple[int, ...]
-    reverse: tuple[int, ...]
+    forward: tuple[Row, ...]
+    reverse: tuple[Row, ...]
     changes: Sequence[tuple[int, float]]
-    quantum: float = 0.0
 
 
 class Wiring(NamedTuple):
-    """The state has a row for each species, a row of ones, a scrap row, then partial products.
+    """The state has a row for each species, a row of ones, a scrap row, and then the tape's rows.
 
-    Every direction of a flux multiplies exactly two rows: lower orders use the ones, and higher orders a
-    partial product, (row − shift) × row. Species i sums `coefficients × flux[sources]` from
-    `starts[i]` to the next `END`.
+    Every direction of a flux is a constant times exactly two rows: lower orders use the ones, and higher orders
+    and other laws a row that the tape fills. Species i sums `coefficients × flux[sources]` from `starts[i]` to the
+    next `END`. Whatever else changes by a rate, counts as a species here, and if it `has_time` that is the last.
 
-    The constants that go with it are one vector: forward rates, reverse rates, decays, inflows, and
-    initial concentrations. `keys` stand for the species' ids, so that a kick is the same in any order of rows.
+    The constants that go with it are one vector: forward rates, reverse rates, decays, inflows, the tape's fitted
+    values, and initial concentrations. `keys` stand for the species' ids, so that a kick is the same in any order.
     """
 
     ports: Ints
-    products: Ints
-    shifts: Floats
     factors: Ints
     starts: Ints
     sources: Ints
     coefficients: Floats
     keys: Ints
+    tape: Tape
+    has_time: bool = False
+    is_self_made: Ints = np.zeros(0, np.uint32)
+    """For each species, or empty. Such a one is followed to a relative tolerance however low it falls."""
 
 
 def keys_of(ids: Sequence[str]) -> Ints:
-    return np.array([crc32(name.encode()) for name in ids], np.uint32)
+    return np.array([crc32(name.encode()) or 1 for name in ids], np.uint32)
 
 
-def wire(ids: Sequence[str], fluxes: Sequence[Flux], ports: Sequence[int | None], dtype: type) -> Wiring:
-    """A port that is None is a species left out of the tables; its doses go to the scrap row."""
-    species = len(ids)
-    ones, scrap = species, species + 1
-    products: list[int] = []
-    shifts: list[float] = []
+def factor_rows(fluxes: Sequence[Flux], recorder: Recorder) -> list[Row]:
+    """Four for each flux. This ends the recorder's laws."""
+    rows: list[Row] = []
+    for flux in fluxes:
+        for members in (flux.forward, flux.reverse):
+            if len(members) > 2:
+                members = (reduce(partial(recorder.do, MULTIPLY), members[1:]), members[0])
+            rows += (*members, recorder.one, recorder.one)[:2]
+    recorder.end_laws(rows)
+    return rows
 
-    def two_rows(members: tuple[int, ...], quantum: float) -> tuple[int, ...]:
-        if len(members) <= 2 and not quantum:
-            return (*members, ones, ones)[:2]
-        row = ones
-        for place, member in enumerate(members):
-            products.extend((member, row))
-            shifts.append(quantum * members[:place].count(member))
-            row = scrap + len(shifts)
-        return row, ones
 
-    factors: list[int] = []
+def gathering(fluxes: Sequence[Flux], species: int, dtype: type) -> tuple[Ints, Ints, Floats]:
+    """A wiring's starts, sources and coefficients."""
     gathered: list[list[tuple[int, float]]] = [[] for _ in range(species)]
     for number, flux in enumerate(fluxes):
-        factors += two_rows(flux.forward, flux.quantum) + two_rows(flux.reverse, flux.quantum)
         for member, change in flux.changes:
             gathered[member].append((number, change))
     starts = [0]
     for terms in gathered:
         terms.append((END, 0.0))
         starts.append(starts[-1] + len(terms))
-    return Wiring(
-        np.array([scrap if port is None else port for port in ports], np.uint32),
-        np.array(products, np.uint32),
-        np.array(shifts, dtype),
-        np.array(factors, np.uint32),
+    return (
         np.array(starts, np.uint32),
         np.array([number for terms in gathered for number, _ in terms], np.uint32),
         np.array([change for terms in gathered for _, change in terms], dtype),
-        keys_of(ids),
     )
 
 
-def wire_network(
-    network: Network, ports: Sequence[str], held: Collection[str], dtype: type
-) -> tuple[Wiring, Floats]:
-    """The tables and their constants. Species in `held` change only when they are dosed."""
-    free = {each.id: each.volume for each in network.species if not (each.boundary or each.id in held)}
-    fluxes = [
-        Flux(
-            tuple(map(network.index, reaction.steps[0].factors)),
-            tuple(map(network.index, reaction.steps[1].factors)),
-            [
-                (network.index(name), change / free[name])
-                for name, change in reaction.steps[0].changes
-                if name in free
-            ],
-            reaction.quantum,
-        )
-        for reaction in network.conversions
-    ]
-    wiring = wire(network.ids, fluxes, [network.index(port) for port in ports], dtype)
-    return wiring, network_constants(network, held).astype(dtype)
-
-
-def network_constants(network: Network, held: Collection[str]) -> Floats:
-    decay, inflow = np.zeros((2, len(network.species)))
-    for reaction in network.reactions:
-        if reaction.is_decay or reaction.is_inflow:
-            species = network[(reaction.reactants or reaction.products)[0][0]]
-            if not (species.boundary or species.id in held):
-                (decay if reaction.is_decay else inflow)[network.index(species.id)] += (
-                    reaction.forward / species.volume
-                )
-    forward = [reaction.forward for reaction in network.conversions]
-    reverse = [reaction.reverse for reaction in network.conversions]
-    return np.concatenate((forward, reverse, decay, inflow, [each.initial for each in network.species]))
+def wire(ids: Sequence[str], fluxes: Sequence[Flux], ports: Sequence[int | None], dtype: type) -> Wiring:
+    """For mass action. A port that is None is a species left out of the tables; its doses go to the scrap row."""
+    recorder, scrap = Recorder(ids), len(ids) + 1
+    factors = factor_rows(fluxes, recorder)
+    is_plain = max(factors, default=0) < scrap
+    return Wiring(
+        np.array([scrap if port is None else port for port in ports], np.uint32),
+        np.array(factors, np.uint32),
+        *gathering(fluxes, len(ids), dtype),
+        keys_of(ids),
+        _empty_tape(dtype) if is_plain else recorder.tape(dtype),
+    )

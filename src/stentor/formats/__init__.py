@@ -1,13 +1,23 @@
 """Reading and writing models: SBML, Antimony and our own JSON, chosen by the file's suffix."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+
+import libsbml
+import numpy as np
 
 from stentor.errors import StentorError
 from stentor.files import PathLike, naming, read_text, refuse_existing, write_atomically
 from stentor.formats import antimony_text, native, sbml_reader, sbml_writer
-from stentor.network import Network
+from stentor.formats.archive import model_in
+from stentor.formats.sbml_document import parse
+from stentor.formats.sbml_units import units_of
+from stentor.model.formula import names_in
+from stentor.model.network import Network
+from stentor.model.parameters import formulas_of
+from stentor.model.units import Units
 
 
 class _Format(NamedTuple):
@@ -32,28 +42,55 @@ def _standard(path: PathLike) -> _Format | None:
     return _STANDARDS.get(suffix)
 
 
+def _outline(network: Network) -> tuple[object, list[float]]:
+    """What an edit could change, apart from the names of rate constants. The numbers stand apart, to be rounded."""
+    numbers = [rate for each in network.reactions for rate in (each.forward, each.reverse, each.quantum)]
+    bare = [
+        replace(each, forward=0, reverse=0, quantum=0, forward_formula=None, reverse_formula=None)
+        for each in network.reactions
+    ]
+    read = set().union(*map(names_in, formulas_of(bare, network.rules)))
+    parameters = [each for each in network.parameters if each.id in read]
+    return (network.name, network.species, bare, network.rules, parameters), numbers
+
+
+def _is_unedited(found: Network, as_written: Network) -> bool:
+    (shape, numbers), (written_shape, written_numbers) = _outline(found), _outline(as_written)
+    # The first release's Antimony files state their units in the exact copy alone.
+    same_units = found.units in (as_written.units, Units())
+    return same_units and shape == written_shape and np.allclose(numbers, written_numbers, rtol=1e-13, atol=0)
+
+
+def _read(path: PathLike) -> tuple[str, _Format | None]:
+    if Path(path).suffix.lower() == ".omex":
+        return model_in(path), _SBML
+    return read_text(path), _standard(path)
+
+
 def load(path: PathLike) -> Network:
-    """Reads a mass-action model. Any other raises `UnsupportedModelError`, which names what it found."""
-    text, standard = read_text(path), _standard(path)
+    """Reads a model with any rate laws. Events, delays and the like raise `UnsupportedModelError`, which names them."""
+    text, standard = _read(path)
     with naming(path):
         if standard is None:
             return native.read(text)
         network = sbml_reader.read(standard.as_sbml(text))
         try:
             exact = native.read(standard.exact_copy(text))
-            # The copy counts only if nobody has edited the model around it.
-            return exact if sbml_reader.read(standard.as_sbml(standard.write(exact))) == network else network
+            as_written = sbml_reader.read(standard.as_sbml(standard.write(exact)))
         except StentorError:
             return network
+        if _is_unedited(network, as_written):
+            return exact
+        # A file cannot say whether its compartments' sizes are meant, and the copy can.
+        return replace(network, units=exact.units) if network.units == as_written.units else network
 
 
-def load_sbml(path: PathLike) -> str:
-    """Any SBML or Antimony model as SBML text that refers to no other file."""
-    text, standard = read_text(path), _standard(path) or _SBML
+def load_sbml(path: PathLike) -> tuple[str, Units]:
+    """Any SBML or Antimony model as SBML text that refers to no other file, with its units."""
+    text, standard = _read(path)
     with naming(path):
-        sbml = standard.as_sbml(text)
-        sbml_reader.parse(sbml)
-        return sbml
+        document = parse((standard or _SBML).as_sbml(text))
+        return str(libsbml.writeSBMLToString(document)), units_of(document.getModel())
 
 
 def require_writable(path: PathLike, overwrite: bool) -> None:

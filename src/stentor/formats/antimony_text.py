@@ -6,7 +6,9 @@ import threading
 from stentor.errors import StentorError
 from stentor.formats import native
 from stentor.formats.spelling import Spelling
-from stentor.network import MOST_REACTIONS, Network, Side, require_within_limits
+from stentor.model.network import MOST_REACTIONS, Network, require_within_limits
+from stentor.model.parts import Side
+from stentor.model.units import Units
 
 _MARK = "// stentor: "
 _library = threading.Lock()
@@ -38,31 +40,49 @@ def as_sbml(text: str) -> str:
     return str(libsbml.writeSBMLToString(document))
 
 
+def _side(members: Side) -> str:
+    return " + ".join(name if count == 1 else f"{float(count)!r} {name}" for name, count in members)
+
+
+def _unit_lines(units: Units) -> list[str]:
+    lines = []
+    if molar := units.size("concentration"):
+        litres = units.size("volume") or 1.0
+        lines += [f"unit substance = {molar * litres:.12g} mole", f"unit volume = {litres:.12g} litre"]
+    if seconds := units.size("time"):
+        lines.append(f"unit time_unit = {seconds:.12g} second")
+    return lines
+
+
 def write(network: Network) -> str:
     spelling = Spelling(network)
-
-    def written(members: Side) -> str:
-        return " + ".join(
-            f"{float(count)!r} " * (count != 1) + spelling.species[name] for name, count in members
-        )
-
     lines = [
         f"compartment {spelling.compartments[name]} = {float(size)!r}"
         for name, size in spelling.volumes.items()
     ]
+    lines += _unit_lines(network.units)
     for each in network.species:
-        name, home = spelling.species[each.id], spelling.compartments[each.compartment]
-        lines.append(f"species {'$' * each.boundary}{name} in {home} = {float(each.initial)!r}")
+        name, home = spelling.symbols[each.id], spelling.compartments[each.compartment]
+        marked = name if each.id in network.reacting else f"${name}"
+        start = "" if each.id in network.assignments else f" = {float(each.initial)!r}"
+        lines.append(f"species {marked} in {home}{start}")
     lines.append("")
-    for reaction in network.reactions:
-        equation = (
-            f"{written(reaction.reactants)} {'->' if reaction.reverse else '=>'} {written(reaction.products)}"
+    for reaction in spelling.reactions:
+        arrow = "->" if reaction.is_reversible else "=>"
+        lines.append(
+            f"{reaction.id}: {_side(reaction.reactants)} {arrow} {_side(reaction.products)}; {reaction.law}"
         )
-        lines.append(f"{spelling.reactions[reaction.id]}: {equation}; {spelling.laws[reaction.id]}")
-    lines += ["", *(f"{name} = {value!r}" for name, value, _ in spelling.constants), ""]
+    for rule in network.rules:
+        sign = "' =" if rule.is_rate else " :="
+        lines.append(f"{spelling.symbols[rule.variable]}{sign} {spelling.text(rule.formula)}")
+    lines.append("")
+    lines += [
+        f"{spelling.symbols[each.id]} = {spelling.text(float(each.value))}" for each in network.parameters
+    ]
+    lines += [*(f"{name} = {value!r}" for name, value, _ in spelling.constants), ""]
     for species, name in spelling.names.items():
         if name:
             escaped = name.replace("\\", "\\\\").replace('"', '\\"')
-            lines.append(f'{spelling.species[species]} is "{escaped}"')
+            lines.append(f'{spelling.symbols[species]} is "{escaped}"')
     body = "\n".join(f"  {line}".rstrip() for line in lines)
     return f"model {spelling.model}\n{body}\nend\n\n{_MARK}{native.write(network)}\n"

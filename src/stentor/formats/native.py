@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from stentor.errors import StentorError
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.settings import describe
 
-_VERSION = 1
+_VERSION = 2
+"""Version 1 has no parameters, rules or laws, which all have defaults."""
 
 
 def stamp(kind: str, version: int) -> dict[str, Any]:

@@ -1,228 +1,173 @@
-"""The meaning of an SBML model's formulas, as polynomials in its species' concentrations."""
+"""MathML, as libSBML reads it, in terms of our few operations."""
 
 import math
-import operator
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any
 
 import libsbml
 
 from stentor.errors import StentorError, UnsupportedModelError
-from stentor.formats.polynomial import Polynomial, add, constant, multiply, negate, power, value_of
+from stentor.model.formula import MOST_OPERATIONS, TIME, Formula, apply, minus, size_of, substituted
 
-_MOST_NODES = 2_000_000
+_MOST_IN_A_MODEL = 2_000_000
+
+_negative, _over, _times, _plus = (partial(apply, operation) for operation in "-/*+")
+_not, _exp, _ln, _floor = (partial(apply, operation) for operation in ("not", "exp", "ln", "floor"))
 
 
-def _chain(compare: Callable[[float, float], bool]) -> Callable[..., bool]:
-    return lambda *values: all(compare(a, b) for a, b in pairwise(values))
+def _root(value: Formula) -> Formula:
+    return apply("^", value, 0.5)
 
 
-def _trigonometry() -> dict[str, Callable[..., float]]:
-    table: dict[str, Callable[..., float]] = {}
+def _square(value: Formula) -> Formula:
+    return apply("^", value, 2.0)
+
+
+def _logic(operation: str, if_empty: float) -> Callable[..., Formula]:
+    return lambda *values: reduce(partial(apply, operation), values) if values else if_empty
+
+
+def _chain(compare: Callable[[Formula, Formula], Formula]) -> Callable[..., Formula]:
+    return lambda *values: _logic("and", 1.0)(*(compare(a, b) for a, b in pairwise(values)))
+
+
+def _either_but_not_both(first: Formula, second: Formula) -> Formula:
+    return apply("and", apply("or", first, second), _not(apply("and", first, second)))
+
+
+def _truncated(value: Formula) -> Formula:
+    return apply("piecewise", _negative(_floor(_negative(value))), apply("<", value, 0.0), _floor(value))
+
+
+def _piecewise(*parts: Formula) -> Formula:
+    result = parts[-1] if len(parts) % 2 else math.nan
+    for value, condition in reversed(list(zip(parts[::2], parts[1::2], strict=False))):
+        result = apply("piecewise", value, condition, result)
+    return result
+
+
+def _trigonometry() -> dict[str, Callable[..., Formula]]:
+    table: dict[str, Callable[..., Formula]] = {
+        **{name: partial(apply, name) for name in ("sin", "cos", "tanh", "arcsin", "arctan")},
+        "tan": lambda x: _over(apply("sin", x), apply("cos", x)),
+        "sinh": lambda x: _times(0.5, minus(_exp(x), _exp(_negative(x)))),
+        "cosh": lambda x: _times(0.5, _plus(_exp(x), _exp(_negative(x)))),
+        "arccos": lambda x: minus(math.pi / 2, apply("arcsin", x)),
+        "arcsinh": lambda x: _ln(_plus(x, _root(_plus(_square(x), 1.0)))),
+        "arccosh": lambda x: _ln(_plus(x, _root(minus(_square(x), 1.0)))),
+        "arctanh": lambda x: _times(0.5, _ln(_over(_plus(1.0, x), minus(1.0, x)))),
+    }
     for name, reciprocal in (("sin", "csc"), ("cos", "sec"), ("tan", "cot")):
         for h in ("", "h"):
-            direct, inverse = getattr(math, name + h), getattr(math, f"a{name}{h}")
-            table[name + h], table[f"arc{name}{h}"] = direct, inverse
-            table[reciprocal + h] = lambda x, f=direct: 1 / f(x)
-            table[f"arc{reciprocal}{h}"] = lambda x, f=inverse: f(1 / x)
+            table[reciprocal + h] = lambda x, f=table[name + h]: _over(1.0, f(x))
+            table[f"arc{reciprocal}{h}"] = lambda x, f=table[f"arc{name}{h}"]: f(_over(1.0, x))
     return table
 
 
-_FUNCTIONS: dict[str, Callable[..., float]] = {
+_FUNCTIONS: dict[str, Callable[..., Formula]] = {
     **_trigonometry(),
-    "abs": abs,
-    "ceiling": math.ceil,
-    "floor": math.floor,
-    "exp": math.exp,
-    "ln": math.log,
-    "log": lambda base, x: math.log(x, base),
-    "factorial": lambda x: math.gamma(x + 1),
-    "max": lambda *values: max(values),
-    "min": lambda *values: min(values),
-    "rem": math.fmod,
-    "quotient": lambda a, b: math.trunc(a / b),
+    **{name: partial(apply, name) for name in ("abs", "floor", "exp", "ln", "factorial", "max", "min")},
+    "ceiling": lambda x: _negative(_floor(_negative(x))),
+    "log": lambda base, x: _over(_ln(x), _ln(base)),
+    "power": lambda base, exponent: apply("^", base, exponent),
+    "root": lambda *parts: apply("^", parts[-1], _over(1.0, parts[0]) if len(parts) > 1 else 0.5),
+    "rem": lambda a, b: minus(a, _times(b, _truncated(_over(a, b)))),
+    "quotient": lambda a, b: _truncated(_over(a, b)),
+    "piecewise": _piecewise,
 }
-_OF_NUMBERS: dict[int, Callable[..., float]] = {
+_MEANINGS: dict[int, Callable[..., Formula]] = {
     **{getattr(libsbml, f"AST_FUNCTION_{name.upper()}"): function for name, function in _FUNCTIONS.items()},
-    libsbml.AST_RELATIONAL_EQ: _chain(operator.eq),
-    libsbml.AST_RELATIONAL_NEQ: operator.ne,
-    libsbml.AST_RELATIONAL_GT: _chain(operator.gt),
-    libsbml.AST_RELATIONAL_GEQ: _chain(operator.ge),
-    libsbml.AST_RELATIONAL_LT: _chain(operator.lt),
-    libsbml.AST_RELATIONAL_LEQ: _chain(operator.le),
-    libsbml.AST_LOGICAL_AND: lambda *values: all(values),
-    libsbml.AST_LOGICAL_OR: lambda *values: any(values),
-    libsbml.AST_LOGICAL_XOR: lambda *values: sum(map(bool, values)) % 2,
-    libsbml.AST_LOGICAL_NOT: operator.not_,
-    libsbml.AST_LOGICAL_IMPLIES: lambda a, b: not a or bool(b),
-    libsbml.AST_CONSTANT_TRUE: lambda: 1,
-    libsbml.AST_CONSTANT_FALSE: lambda: 0,
+    libsbml.AST_PLUS: partial(_plus, 0.0),
+    libsbml.AST_TIMES: partial(_times, 1.0),
+    libsbml.AST_MINUS: lambda first, *others: (
+        _plus(first, *map(_negative, others)) if others else _negative(first)
+    ),
+    libsbml.AST_DIVIDE: lambda a, b: _over(a, b),
+    libsbml.AST_POWER: _FUNCTIONS["power"],
+    libsbml.AST_RELATIONAL_EQ: _chain(partial(apply, "==")),
+    libsbml.AST_RELATIONAL_NEQ: lambda a, b: _not(apply("==", a, b)),
+    libsbml.AST_RELATIONAL_LT: _chain(partial(apply, "<")),
+    libsbml.AST_RELATIONAL_LEQ: _chain(partial(apply, "<=")),
+    libsbml.AST_RELATIONAL_GT: _chain(lambda a, b: apply("<", b, a)),
+    libsbml.AST_RELATIONAL_GEQ: _chain(lambda a, b: apply("<=", b, a)),
+    libsbml.AST_LOGICAL_AND: _logic("and", 1.0),
+    libsbml.AST_LOGICAL_OR: _logic("or", 0.0),
+    libsbml.AST_LOGICAL_XOR: lambda *values: reduce(_either_but_not_both, values) if values else 0.0,
+    libsbml.AST_LOGICAL_NOT: lambda a: _not(a),
+    libsbml.AST_LOGICAL_IMPLIES: lambda a, b: apply("or", _not(a), b),
+    libsbml.AST_CONSTANT_TRUE: lambda: 1.0,
+    libsbml.AST_CONSTANT_FALSE: lambda: 0.0,
     libsbml.AST_CONSTANT_PI: lambda: math.pi,
     libsbml.AST_CONSTANT_E: lambda: math.e,
     libsbml.AST_NAME_AVOGADRO: lambda: 6.02214179e23,  # The value that SBML Level 3 fixes.
+    libsbml.AST_NAME_TIME: lambda: TIME,
 }
 
 
-def _number(polynomial: Polynomial, what: str) -> float:
-    value = value_of(polynomial)
-    if value is None:
-        raise UnsupportedModelError(f"{what} that depends on a concentration")
-    return value
+def _operands(node: Any, kind: int) -> list[Any]:
+    """libSBML nests a long sum or product to the left, which is undone here without recursion."""
+    later: list[Any] = []
+    while kind in (libsbml.AST_PLUS, libsbml.AST_TIMES, libsbml.AST_MINUS) and node.getNumChildren() == 2:
+        first = node.getChild(0)
+        if first.getType() != kind or first.getNumChildren() != 2:
+            break
+        later.append(node.getChild(1))
+        node = first
+    return [*map(node.getChild, range(node.getNumChildren())), *reversed(later)]
 
 
-class Meanings:
-    """Evaluates formulas either during the run, where species vary, or `at_start`, where all is numbers."""
+class Translator:
+    """Writes out a model's functions wherever they are called. Names stay as SBML means them."""
 
     def __init__(self, model: Any) -> None:
-        self.rules = {
-            rule.getVariable(): rule.getMath() for rule in model.getListOfRules() if rule.isSetMath()
-        }
-        self._assignments = {
-            each.getSymbol(): each.getMath()
-            for each in model.getListOfInitialAssignments()
-            if each.isSetMath()
-        }
         self._functions = {each.getId(): each for each in model.getListOfFunctionDefinitions()}
-        reactions = list(model.getListOfReactions())
-        references = [each for r in reactions for each in (*r.getListOfReactants(), *r.getListOfProducts())]
-        elements = (
-            *model.getListOfCompartments(),
-            *model.getListOfSpecies(),
-            *model.getListOfParameters(),
-            *reactions,
-        )
-        self._elements = {each.getId(): each for each in (*references, *elements) if each.isSetId()}
-        self._known: dict[tuple[str, bool], Polynomial] = {}
-        self._nodes = 0
+        self._bodies: dict[str, tuple[list[str], Formula]] = {}
+        self._operations = 0
 
-    def fixed(self, name: str) -> float:
-        return _number(self._symbol(name, at_start=False), f"a value, {name},")
-
-    def volume(self, species: Any) -> float:
-        return self.fixed(species.getCompartment())
-
-    def initial_concentration(self, species: Any) -> float:
-        return _number(
-            self._symbol(species.getId(), at_start=True), "an initial value"
-        ) / self._per_concentration(species)
-
-    def stoichiometry(self, reference: Any) -> float:
-        if reference.isSetStoichiometryMath():
-            return _number(
-                self._evaluate(reference.getStoichiometryMath().getMath(), {}, False), "a stoichiometry"
-            )
-        return self.fixed(reference.getId()) if reference.isSetId() else self._declared(reference)
-
-    def law(self, reaction: Any, at_start: bool = False) -> Polynomial:
-        law = reaction.getKineticLaw()
-        if law is None or not law.isSetMath():
-            raise StentorError(f"reaction {reaction.getId()} has no rate law; give it one")
-        local = law.getListOfLocalParameters() if law.getLevel() > 2 else law.getListOfParameters()
-        return self._evaluate(
-            law.getMath(), {each.getId(): constant(self._declared(each)) for each in local}, at_start
-        )
-
-    def _per_concentration(self, species: Any) -> float:
-        """A species' symbol stands for its amount or for its concentration."""
-        return self.volume(species) if species.getHasOnlySubstanceUnits() else 1.0
-
-    def _symbol(self, name: str, at_start: bool) -> Polynomial:
-        if (name, at_start) not in self._known:
-            self._known[name, at_start] = self._look_up(name, at_start)
-        return self._known[name, at_start]
-
-    def _look_up(self, name: str, at_start: bool) -> Polynomial:
-        element = self._elements.get(name)
-        if element is None:
-            raise StentorError(f"the model uses '{name}' and never defines it")
-        if name in self.rules:
-            return self._evaluate(self.rules[name], {}, at_start)
-        if isinstance(element, libsbml.Reaction):
-            return self.law(element, at_start)
-        if isinstance(element, libsbml.Species) and not at_start:
-            return {((name, 1.0),): self._per_concentration(element)}
-        if name in self._assignments:
-            return self._evaluate(self._assignments[name], {}, at_start=True)
-        return constant(self._declared(element))
-
-    def _declared(self, element: Any) -> float:
-        if isinstance(element, libsbml.Compartment):
-            return float(element.getSize()) if element.isSetSize() else 1.0
-        if isinstance(element, libsbml.SpeciesReference):
-            if math.isnan(element.getStoichiometry()):
-                raise StentorError(f"a reaction of {element.getSpecies()} has no stoichiometry; give it one")
-            return float(element.getStoichiometry())
-        if isinstance(element, libsbml.Species):
-            if element.isSetInitialAmount():
-                return (
-                    float(element.getInitialAmount())
-                    / self.volume(element)
-                    * self._per_concentration(element)
-                )
-            if element.isSetInitialConcentration():
-                return float(element.getInitialConcentration()) * self._per_concentration(element)
-        elif element.isSetValue():
-            return float(element.getValue())
-        raise StentorError(f"{element.getId()} has no value; give it one")
-
-    def _evaluate(self, node: Any, bound: Mapping[str, Polynomial], at_start: bool) -> Polynomial:
-        self._nodes += 1
-        if self._nodes > _MOST_NODES:
+    def __call__(self, node: Any, meanings: Mapping[Any, Formula]) -> Formula:
+        """`meanings` replaces names."""
+        try:
+            return self._counted(self._translated(node, meanings))
+        except RecursionError:
             raise StentorError(
-                f"the model's formulas expand to more than the limit of {_MOST_NODES:,} operations"
+                "its formulas nest too deeply, or its functions call each other in a circle"
+            ) from None
+        except (TypeError, ValueError, IndexError):
+            raise StentorError("a function has the wrong number of arguments") from None
+
+    def _counted(self, formula: Formula) -> Formula:
+        size = size_of(formula)
+        self._operations += size
+        if size > MOST_OPERATIONS or self._operations > _MOST_IN_A_MODEL:
+            raise StentorError(
+                f"the formulas expand past the limit of {MOST_OPERATIONS:,} operations each, "
+                f"or of {_MOST_IN_A_MODEL:,} in all"
             )
+        return formula
+
+    def _body(self, name: str) -> tuple[list[str], Formula]:
+        if name not in self._bodies:
+            function = self._functions.get(name)
+            if function is None or function.getBody() is None:
+                raise StentorError(f"the model calls '{name}' and never defines it")
+            names = [function.getArgument(number).getName() for number in range(function.getNumArguments())]
+            self._bodies[name] = names, self._counted(self._translated(function.getBody(), {}))
+        return self._bodies[name]
+
+    def _translated(self, node: Any, meanings: Mapping[Any, Formula]) -> Formula:
         kind = node.getType()
         if kind == libsbml.AST_NAME:
-            return (
-                bound[node.getName()] if node.getName() in bound else self._symbol(node.getName(), at_start)
-            )
+            name = node.getName()
+            return meanings.get(name, name)
         if node.isNumber():
-            return constant(node.getValue())
-        if kind == libsbml.AST_NAME_TIME:
-            if at_start:
-                return {}
-            raise UnsupportedModelError("a formula that depends on time")
-        children = [node.getChild(number) for number in range(node.getNumChildren())]
-        if kind == libsbml.AST_FUNCTION_PIECEWISE:
-            while len(children) > 1 and not _number(
-                self._evaluate(children[1], bound, at_start), "a piecewise law"
-            ):
-                children = children[2:]
-            return self._evaluate(children[0], bound, at_start)
-        return self._apply(node, [self._evaluate(child, bound, at_start) for child in children], at_start)
-
-    def _apply(self, node: Any, arguments: list[Polynomial], at_start: bool) -> Polynomial:
-        match node.getType():
-            case libsbml.AST_PLUS:
-                return reduce(add, arguments, {})
-            case libsbml.AST_TIMES:
-                return reduce(multiply, arguments, constant(1))
-            case libsbml.AST_MINUS:
-                return add(arguments[0] if len(arguments) > 1 else {}, negate(arguments[-1]))
-            case libsbml.AST_DIVIDE:
-                return multiply(arguments[0], power(arguments[1], -1))
-            case libsbml.AST_POWER | libsbml.AST_FUNCTION_POWER:
-                return power(arguments[0], _number(arguments[1], "an exponent"))
-            case libsbml.AST_FUNCTION_ROOT:
-                return power(
-                    arguments[-1], 1 / _number(arguments[0], "a root") if len(arguments) > 1 else 0.5
-                )
-            case libsbml.AST_FUNCTION:
-                function = self._functions.get(node.getName())
-                if function is None or function.getBody() is None:
-                    raise StentorError(f"the model calls '{node.getName()}' and never defines it")
-                names = [
-                    function.getArgument(number).getName() for number in range(function.getNumArguments())
-                ]
-                return self._evaluate(function.getBody(), dict(zip(names, arguments, strict=True)), at_start)
-            case kind if kind in _OF_NUMBERS:
-                return constant(
-                    _OF_NUMBERS[kind](
-                        *(_number(each, f"a law with '{node.getName()}'") for each in arguments)
-                    )
-                )
-        raise UnsupportedModelError(
-            f"a formula with '{'delay' if node.getType() == libsbml.AST_FUNCTION_DELAY else node.getName()}'"
-        )
+            return float(node.getValue())
+        arguments = [self._translated(each, meanings) for each in _operands(node, kind)]
+        if kind == libsbml.AST_FUNCTION:
+            names, body = self._body(node.getName())
+            return self._counted(substituted(body, dict(zip(names, arguments, strict=True))))
+        if kind in _MEANINGS:
+            return _MEANINGS[kind](*arguments)
+        what = {libsbml.AST_FUNCTION_DELAY: "delay", libsbml.AST_FUNCTION_RATE_OF: "rateOf"}.get(kind)
+        raise UnsupportedModelError(f"the model has a formula with '{what or node.getName()}'")

@@ -1,72 +1,20 @@
-"""SBML Levels 2 and 3 as a Network. What is not mass action is refused by name."""
+"""SBML Levels 2 and 3 as a Network. What our engine cannot run is refused by name."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import ChainMap, Counter
 from typing import Any
-from xml.parsers import expat
-
-import libsbml
 
 from stentor.errors import StentorError, UnsupportedModelError
-from stentor.formats.polynomial import Term, terms
-from stentor.formats.sbml_math import Meanings
-from stentor.network import Network, Reaction, Side, Species, molecules, require_within_limits
-
-_DEEPEST = 250
-
-
-def _screen(text: str) -> None:
-    """Runs before libsbml sees the text, so that no entity is expanded and no size limit is slow to reach."""
-    counts: Counter[str] = Counter()
-    depth = 0
-
-    def doctype(name: str, *_: object) -> None:
-        if name.lower() == "html":
-            raise StentorError("this is a web page, not SBML; download the model file itself")
-        raise StentorError("SBML has no DOCTYPE, and we read no entities; remove that declaration")
-
-    def start(tag: str, _: object) -> None:
-        nonlocal depth
-        name = tag.rpartition(" ")[2]
-        if not depth and name != "sbml":
-            found = "a web page" if name.lower() == "html" else f"an XML file of <{name}>"
-            raise StentorError(f"this is {found}, not SBML; download the model file itself")
-        if name == "externalModelDefinition":
-            raise StentorError("the model refers to another file, which we never read; flatten it first")
-        counts[name] += tag.startswith("http://www.sbml.org/sbml/level")
-        depth += 1
-        if depth > _DEEPEST:
-            raise StentorError(f"the file nests deeper than the limit of {_DEEPEST} levels")
-
-    def end(_: str) -> None:
-        nonlocal depth
-        depth -= 1
-
-    parser = expat.ParserCreate(namespace_separator=" ")
-    parser.StartDoctypeDeclHandler, parser.StartElementHandler, parser.EndElementHandler = doctype, start, end
-    try:
-        parser.Parse(text, True)
-    except expat.ExpatError as error:
-        if text[:14].lower() == "<!doctype html":
-            doctype("html")
-        raise StentorError(f"not well-formed XML, perhaps cut short ({error})") from None
-    require_within_limits(counts["species"], counts["reaction"])
-
-
-def parse(text: str) -> Any:
-    text = text.lstrip()
-    _screen(text)
-    # The text is decoded already, so whatever encoding its declaration names no longer applies.
-    document = libsbml.readSBMLFromString(text.partition("?>")[2] if text.startswith("<?xml") else text)
-    for number in range(document.getNumErrors()):
-        error = document.getError(number)
-        if error.getSeverity() >= libsbml.LIBSBML_SEV_ERROR:
-            raise StentorError(f"not valid SBML near line {error.getLine()}: {error.getShortMessage()}")
-    if document.getModel() is None or not document.getModel().getNumSpecies():
-        raise UnsupportedModelError("the model has no species")
-    return document
+from stentor.files import naming
+from stentor.formats.mass_action import recognised
+from stentor.formats.sbml_document import parse
+from stentor.formats.sbml_math import Translator
+from stentor.formats.sbml_units import units_of
+from stentor.model.directions import can_run_backward
+from stentor.model.formula import TIME, Formula, apply, evaluate, names_in, substituted
+from stentor.model.network import Network, upstream
+from stentor.model.parameters import in_order
+from stentor.model.parts import Parameter, Reaction, Rule, Side, Species
 
 
 def _refuse_other_dynamics(document: Any) -> None:
@@ -75,10 +23,8 @@ def _refuse_other_dynamics(document: Any) -> None:
     found = {
         "is SBML Level 1": document.getLevel() < 2,
         "has events": model.getNumEvents(),
-        "has rate rules": any(rule.isRate() for rule in model.getListOfRules()),
         "has algebraic rules": any(rule.isAlgebraic() for rule in model.getListOfRules()),
         "has fast reactions": any(each.isSetFast() and each.getFast() for each in model.getListOfReactions()),
-        "has submodels (the comp package)": "comp" in plugins and model.getPlugin("comp").getNumSubmodels(),
         **{f"needs the {name} package": name in plugins for name in ("qual", "multi", "spatial", "arrays")},
     }
     for what, holds in found.items():
@@ -86,117 +32,205 @@ def _refuse_other_dynamics(document: Any) -> None:
             raise UnsupportedModelError(f"the model {what}")
 
 
-@contextmanager
-def _reading(subject: str) -> Iterator[None]:
-    try:
-        yield
-    except UnsupportedModelError as error:
-        raise UnsupportedModelError(f"{subject} has {error}") from None
-    except RecursionError:
-        raise StentorError(f"{subject} has formulas that refer to each other in a circle") from None
-    except (ArithmeticError, ValueError, IndexError, TypeError) as error:
-        raise StentorError(
-            f"{subject} has a formula with no value, as when it divides by zero ({error})"
-        ) from None
+def _references(reaction: Any) -> list[tuple[int, Any]]:
+    """Its reactants and products, each with the sign of its change."""
+    sides = ((-1, reaction.getListOfReactants()), (1, reaction.getListOfProducts()))
+    return [(sign, each) for sign, references in sides for each in references]
 
 
-def _species(element: Any, meanings: Meanings) -> Species:
-    name, ruled = element.getId(), element.getId() in meanings.rules
-    if ruled:
-        try:
-            meanings.fixed(name)
-        except UnsupportedModelError:
-            raise UnsupportedModelError("an assignment rule") from None
-    boundary = element.getBoundaryCondition() or element.getConstant() or ruled
-    initial = meanings.initial_concentration(element)
+def _stoichiometry(reference: Any) -> float:
+    """Level 3 has no default, but tools that leave it out mean 1, as in Level 2."""
+    return 1.0 if math.isnan(reference.getStoichiometry()) else float(reference.getStoichiometry())
+
+
+class _Reading:
+    """A model's formulas, in which a species' name has come to mean its concentration."""
+
+    def __init__(self, model: Any) -> None:
+        self.model, self._translate = model, Translator(model)
+        self.species = {each.getId(): each for each in model.getListOfSpecies()}
+        self._as_amounts: dict[str, Formula] = {
+            name: apply("*", name, each.getCompartment())
+            for name, each in self.species.items()
+            if each.getHasOnlySubstanceUnits()
+        }
+        self.parameters = {each.getId(): self._value(each) for each in model.getListOfParameters()}
+        self.sizes = {
+            each.getId(): each.getSize() if each.isSetSize() else 1.0
+            for each in model.getListOfCompartments()
+        }
+        references = [each for reaction in model.getListOfReactions() for _, each in _references(reaction)]
+        self.counts = {each.getId(): _stoichiometry(each) for each in references if each.isSetId()}
+        self.laws = self._laws()
+        rules = [each for each in model.getListOfRules() if each.isSetMath()]
+        self.rates = {
+            each.getVariable(): self._for(each.getVariable(), each) for each in rules if each.isRate()
+        }
+        self.assignments = {
+            each.getVariable(): self._for(each.getVariable(), each) for each in rules if not each.isRate()
+        }
+        self.initial_assignments = {
+            each.getSymbol(): self._for(each.getSymbol(), each)
+            for each in model.getListOfInitialAssignments()
+            if each.isSetMath() and each.getSymbol() not in self.assignments
+        }
+        self.definitions = in_order(
+            self._declared() | self.initial_assignments | self.assignments | self.laws
+        )
+        self.at_start: dict[Any, float] = {TIME: 0.0}
+        for name, formula in self.definitions.items():
+            self._require_defined(formula)
+            self.at_start[name] = float(evaluate(formula, self.at_start))
+        links = [(names_in(formula), [name]) for name, formula in (self.assignments | self.laws).items()]
+        self.changing = upstream(
+            [(effects, causes) for causes, effects in links], [TIME, *self.species, *self.rates]
+        )
+
+    @staticmethod
+    def _value(parameter: Any) -> float:
+        return float(parameter.getValue()) if parameter.isSetValue() else math.nan
+
+    def _require_defined(self, formula: Formula) -> None:
+        if undefined := names_in(formula) - self.at_start.keys():
+            raise StentorError(f"the model uses '{min(undefined)}' and never defines it")
+
+    def formula(self, element: Any, local: dict[str, Formula] | None = None) -> Formula:
+        return self._translate(element.getMath(), ChainMap(local or {}, self._as_amounts))
+
+    def _for(self, name: str, element: Any) -> Formula:
+        with naming(f"the formula for {name}"):
+            formula = self.formula(element)
+        return (
+            apply("/", formula, self.species[name].getCompartment()) if name in self._as_amounts else formula
+        )
+
+    def _laws(self) -> dict[str, Formula]:
+        """A local parameter keeps its name if nothing else has that, and otherwise gains its reaction's."""
+        laws, local = {}, {}
+        for reaction in self.model.getListOfReactions():
+            law = reaction.getKineticLaw()
+            if law is None or not law.isSetMath():
+                raise StentorError(f"reaction {reaction.getId()} has no rate law; give it one")
+            listed = law.getListOfLocalParameters() if law.getLevel() > 2 else law.getListOfParameters()
+            laws[reaction.getId()] = law
+            local[reaction.getId()] = {each.getId(): self._value(each) for each in listed}
+        taken = Counter([*self.species, *self.parameters, *self.sizes, *self.counts, *laws])
+        taken.update(name for values in local.values() for name in values)
+        formulas = {}
+        for reaction, law in laws.items():
+            renamed: dict[str, Formula] = {}
+            for name, value in local[reaction].items():
+                wanted = name if taken[name] == 1 else f"{reaction}_{name}"
+                while wanted != name and (wanted in taken or wanted in self.parameters):
+                    wanted += "_"
+                renamed[name], self.parameters[wanted] = wanted, value
+            with naming(f"reaction {reaction}"):
+                formulas[reaction] = self.formula(law, renamed)
+        return formulas
+
+    def _declared(self) -> dict[str, Formula]:
+        declared: dict[str, Formula] = {**self.parameters, **self.sizes, **self.counts}
+        for name, each in self.species.items():
+            if each.isSetInitialAmount():
+                declared[name] = apply("/", float(each.getInitialAmount()), each.getCompartment())
+            else:
+                declared[name] = float(each.getInitialConcentration())
+        return declared
+
+    def fixed(self, formula: Formula, what: str) -> float:
+        self._require_defined(formula)
+        if names_in(formula) & self.changing:
+            raise UnsupportedModelError(f"the model has {what} that changes")
+        return float(evaluate(formula, self.at_start))
+
+
+def _species(element: Any, reading: _Reading) -> Species:
+    name, compartment = element.getId(), element.getCompartment()
+    initial = reading.at_start[name]
+    if name in reading.assignments:
+        initial = initial if 0 <= initial < math.inf else 0.0
+    elif math.isnan(initial):
+        needed = upstream([(names_in(each), [key]) for key, each in reading.definitions.items()], [name])
+        unset = [
+            key
+            for key, each in reading.definitions.items()
+            if key in needed and math.isnan(reading.at_start[key])
+        ]
+        raise StentorError(f"{unset[0]} has no value; give it one")
+    is_ruled = name in reading.assignments or name in reading.rates
+    boundary = (element.getBoundaryCondition() or element.getConstant()) and not is_ruled
     return Species(
-        name, initial, element.getName(), boundary, meanings.volume(element), element.getCompartment()
+        name, initial, element.getName(), boundary, reading.fixed(compartment, "a volume"), compartment
     )
 
 
-def _sides(element: Any, meanings: Meanings, conversion: dict[str, float]) -> tuple[Side, Side]:
+def _sides(reaction: Any, reading: _Reading) -> tuple[Side, Side]:
     sides: dict[int, dict[str, float]] = {-1: {}, 1: {}}
-    for sign, references in ((-1, element.getListOfReactants()), (1, element.getListOfProducts())):
-        for reference in references:
-            name = reference.getSpecies()
-            count = meanings.stoichiometry(reference) * conversion.get(name, 1.0)
-            members = sides[sign if count >= 0 else -sign]
-            members[name] = members.get(name, 0.0) + abs(count)
+    for sign, reference in _references(reaction):
+        name = reference.getSpecies()
+        if reference.isSetStoichiometryMath():
+            count = reading.fixed(reading.formula(reference.getStoichiometryMath()), "a stoichiometry")
+        else:
+            count = reading.fixed(reference.getId() or _stoichiometry(reference), "a stoichiometry")
+        if name in reading.species:
+            factor = reading.species[name].getConversionFactor() or reading.model.getConversionFactor()
+            count *= reading.fixed(factor or 1.0, "a conversion factor")
+        members = sides[sign if count >= 0 else -sign]
+        members[name] = members.get(name, 0.0) + abs(count)
     return tuple(sides[-1].items()), tuple(sides[1].items())
 
 
-def _reactions(
-    name: str, reactants: Side, products: Side, found: list[Term], species: dict[str, Species]
-) -> list[Reaction]:
-    """One reaction, or several where the law sums parallel routes, such as one with a catalyst and one without."""
-    consumed, made = (
-        {each for each, count in members if count > dict(other).get(each, 0) and not species[each].boundary}
-        for members, other in ((reactants, products), (products, reactants))
+def _reaction(element: Any, reading: _Reading, numbers: dict[str, float]) -> Reaction:
+    """Many files call every reaction reversible, so its law must also go negative somewhere."""
+    (reactants, products), law = (
+        _sides(element, reading),
+        substituted(reading.laws[element.getId()], numbers),
     )
-    forward, reverse = [term for term in found if term.rate > 0], [term for term in found if term.rate < 0]
-    if not all(math.isfinite(term.rate) for term in found):
-        raise StentorError(f"reaction {name} has a rate constant that is not a finite number")
-    reverse_misfits = any(
-        consumed & {*term.factors} or (made and not made & {*term.factors}) for term in reverse
+    is_reversible = element.getReversible() and can_run_backward(
+        law, dict(reactants), dict(products), reading.at_start
     )
-    forward_misfits = len(forward) > 1 and any(
-        consumed and not consumed & {*term.factors} for term in forward
-    )
-    if (reverse_misfits and not forward) or (
-        forward_misfits and any(made & {*term.factors} for term in forward)
-    ):
-        raise StentorError(f"reaction {name} has a negative rate constant; give zero or more")
-    # A lone pair is exact however it is read, as for logistic growth or a flux toward a fixed level.
-    if forward_misfits or (
-        reverse_misfits and (len(found) > 2 or any(consumed & {*t.factors} for t in reverse))
-    ):
-        raise UnsupportedModelError("a polynomial law that is not mass action")
+    return Reaction(element.getId(), reactants, products, law=law, law_is_reversible=is_reversible)
 
-    def factors(term: Term, members: Side) -> tuple[str, ...] | None:
-        whole = all(count % 1 == 0 and count < 100 for _, count in members)
-        return None if not term.rate or (whole and term.factors == molecules(members)) else term.factors
 
-    def repeats(term: Term) -> bool:
-        return len(set(term.factors)) < len(term.factors)
-
-    absent = Term(0.0, (), 0.0)
-    pairs = [(term, absent) for term in forward] + [(absent, term) for term in reverse] or [(absent, absent)]
-    if len(forward) == len(reverse) == 1 and len({term.quantum for term in found if repeats(term)}) <= 1:
-        pairs = [(forward[0], reverse[0])]
-    return [
-        Reaction(
-            name if len(pairs) == 1 else f"{name}.{number}",
-            reactants,
-            products,
-            ahead.rate,
-            abs(back.rate),
-            factors(ahead, reactants),
-            factors(back, products),
-            ahead.quantum or back.quantum,
-        )
-        for number, (ahead, back) in enumerate(pairs, 1)
-    ]
+def _rules(reading: _Reading) -> list[Rule]:
+    """A parameter that is first worked out from constants alone goes on following them."""
+    follows = {
+        name: formula
+        for name, formula in reading.initial_assignments.items()
+        if name in reading.parameters and name not in reading.rates
+        if names_in(formula) and names_in(formula).isdisjoint(reading.changing)
+    }
+    rules = [Rule(name, formula) for name, formula in (follows | reading.assignments).items()]
+    rules += [Rule(name, formula, is_rate=True) for name, formula in reading.rates.items()]
+    read = set().union(*map(names_in, [*reading.laws.values(), *(each.formula for each in rules)]))
+    return rules + [Rule(name, law) for name, law in reading.laws.items() if name in read]
 
 
 def read(text: str) -> Network:
     document = parse(text)
     _refuse_other_dynamics(document)
     model = document.getModel()
-    meanings, listed, conversion = Meanings(model), [], {}
-    for element in model.getListOfSpecies():
-        with _reading(f"species {element.getId()}"):
-            listed.append(_species(element, meanings))
-            if factor := element.getConversionFactor() or model.getConversionFactor():
-                conversion[element.getId()] = meanings.fixed(factor)
-    bare = Network(tuple(listed), (), model.getName() or model.getId() or "network")
-    species, volumes = {each.id: each for each in listed}, {each.id: each.volume for each in listed}
-    reactions = []
-    for element in model.getListOfReactions():
-        with _reading(f"reaction {element.getId()}"):
-            reactants, products = _sides(element, meanings, conversion)
-            for name, _ in reactants + products:
-                bare.index(name)
-            reactions += _reactions(
-                element.getId(), reactants, products, terms(meanings.law(element), volumes), species
-            )
-    return bare.with_reactions(tuple(reactions))
+    reading = _Reading(model)
+    species = tuple(_species(each, reading) for each in reading.species.values())
+    numbers = {
+        name: reading.at_start[name]
+        for name in (*reading.sizes, *reading.counts)
+        if name not in reading.changing
+    }
+    reactions = tuple(_reaction(each, reading, numbers) for each in model.getListOfReactions())
+    rules = tuple(
+        Rule(each.variable, substituted(each.formula, numbers), each.is_rate)
+        for each in _rules(reading)
+        if each.variable not in numbers
+    )
+    assigned = {each.variable for each in rules if not each.is_rate}
+    used = set(reading.rates).union(
+        *(each.reads for each in reactions), *(names_in(each.formula) for each in rules)
+    )
+    parameters = tuple(
+        Parameter(name, reading.at_start[name])
+        for name in (*reading.parameters, *(name for name in reading.sizes if name not in numbers))
+        if name not in assigned and (name in used or not math.isnan(reading.at_start[name]))
+    )
+    name = model.getName() or model.getId() or "network"
+    return recognised(Network(species, reactions, name, units_of(model), parameters=parameters, rules=rules))

@@ -1,47 +1,91 @@
-"""Ids and rate laws as text that is legal in both SBML and Antimony."""
+"""A network as other tools want it: ids that are legal in SBML and Antimony, and one-way steps of mass action."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from stentor.network import Network, Reaction
+from stentor.formats.mass_action import REVERSE
+from stentor.model.formula import Formula, apply
+from stentor.model.network import Network
+from stentor.model.notation import written
+from stentor.model.parts import Reaction, Side
 
 _RESERVED = frozenset(
-    """abs acos acosh acot acoth acsc acsch after and arccos arccosh arccot arccoth arccsc arccsch arcsec arcsech
-    arcsin arcsinh arctan arctanh asec asech asin asinh at atan atanh avogadro bernoulli binomial cauchy ceil
-    ceiling chisquare compartment const constraint cos cosh cot coth csc csch delay delete deletion divide dna end
-    eq equals event exp exponential exponentiale ext factorial false floor formula function gamma gene geq gt has
-    identity implies import in inf infinity is lambda laplace leq ln log log10 lognormal lt max maximize min
+    """__main abs acos acosh acot acoth acsc acsch after and arccos arccosh arccot arccoth arccsc arccsch arcsec
+    arcsech arcsin arcsinh arctan arctanh area asec asech asin asinh at atan atanh avogadro bernoulli binomial cauchy
+    ceil ceiling chisquare compartment const constraint cos cosh cot coth csc csch delay delete deletion divide dna end
+    eq equals event exp exponential exponentiale ext extent factorial false floor formula function gamma gene geq gt
+    has identity implies import in inf infinity is lambda laplace length leq ln log log10 lognormal lt max maximize min
     minimize minus model module nan neq normal not notanumber notes operator or part pi piecewise plus poisson pow
-    power quotient rateof rayleigh reaction rem root sec sech sin sinh species sqr sqrt substanceonly tan tanh time
-    times true undef uniform unit var xor""".split()  # noqa: SIM905
+    power quotient rateof rayleigh reaction rem root sec sech sin sinh species sqr sqrt substance substanceonly tan
+    tanh time time_unit times true undef uniform unit var volume xor""".split()  # noqa: SIM905
 )
 
 
 class Constant(NamedTuple):
-    """`order` is the number of concentrations that a rate multiplies, and None for a concentration."""
+    """A value that had no name. `order` is the number of concentrations that a rate multiplies, or None for a level."""
 
     id: str
     value: float
     order: int | None
 
 
+class Written(NamedTuple):
+    """A reaction in the file's ids. `name` is its own id where that had to change."""
+
+    id: str
+    name: str
+    reactants: Side
+    products: Side
+    modifiers: list[str]
+    law: str
+    is_reversible: bool
+
+
+def _one_way(reaction: Reaction) -> Iterator[Reaction]:
+    """A stochastic simulator needs each direction apart, since their difference has none of their noise."""
+    yield replace(reaction, reverse=0.0, reverse_factors=None, reverse_formula=None)
+    if reaction.reverse:
+        yield Reaction(
+            reaction.id + REVERSE,
+            reaction.products,
+            reaction.reactants,
+            reaction.reverse,
+            forward_factors=reaction.reverse_factors,
+            quantum=reaction.quantum,
+            forward_formula=reaction.reverse_formula,
+        )
+
+
+def _per_volume(formula: Formula, volume: float) -> Formula:
+    if isinstance(formula, tuple) and formula[0] == "*" and volume in formula[1:]:
+        place = formula.index(volume)
+        return apply("*", *formula[1:place], *formula[place + 1 :])
+    return apply("/", formula, volume)
+
+
 class Spelling:
-    """A safe, distinct id for everything in a network. Species choose first, so theirs change least."""
+    """A safe, distinct id for everything in a network. Species and parameters choose first, so theirs change least."""
 
     def __init__(self, network: Network) -> None:
-        self._taken: set[str] = set()
-        legal_first = sorted(network.ids, key=lambda name: _legal(name) != name)
-        self.species = {name: self._claim(name) for name in legal_first}
+        self._network, self._taken = network, set[str]()
+        names = dict.fromkeys((*network.ids, *(each.id for each in network.parameters), *network.assignments))
+        self.symbols = {
+            name: self._claim(name) for name in sorted(names, key=lambda name: _legal(name) != name)
+        }
         self.volumes = {each.compartment: each.volume for each in network.species}
         self.compartments = {name: self._claim(name) for name in self.volumes}
-        self.reactions = {each.id: self._claim(each.id) for each in network.reactions}
-        self.model = self._claim(network.name)
         self.constants: list[Constant] = []
-        self.laws = {each.id: self._law(each) for each in network.reactions}
+        self.reactions = [each for reaction in network.reactions for each in self._steps(reaction)]
+        self.model = self._claim(network.name)
         self.names = {
-            each.id: printable(each.name or (each.id if self.species[each.id] != each.id else ""))
+            each.id: printable(each.name or (each.id if self.symbols[each.id] != each.id else ""))
             for each in network.species
         }
+
+    def text(self, formula: Formula) -> str:
+        return written(formula, self.symbols)
 
     def _claim(self, wanted: str) -> str:
         name = _legal(wanted)
@@ -51,20 +95,48 @@ class Spelling:
         return name
 
     def _constant(self, wanted: str, value: float, order: int | None) -> str:
-        self.constants.append(Constant(self._claim(wanted), float(value), order))
-        return self.constants[-1].id
+        name = self._claim(wanted)
+        self.constants.append(Constant(name, float(value), order))
+        # Under a key that no id of the user's can be.
+        self.symbols[f"\0{name}"] = name
+        return f"\0{name}"
 
-    def _law(self, reaction: Reaction) -> str:
-        name = self.reactions[reaction.id]
-        quantum = self._constant(f"q_{name}", reaction.quantum, None) if reaction.quantum else ""
-        terms = []
-        for prefix, step in zip(("k", "kr"), reaction.steps[: 1 + bool(reaction.reverse)], strict=False):
-            factors = [self._constant(f"{prefix}_{name}", step.rate, len(step.factors))]
-            for place, species in enumerate(step.factors):
-                less = f" - {quantum}" * step.factors[:place].count(species) if quantum else ""
-                factors.append(f"({self.species[species]}{less})" if less else self.species[species])
-            terms.append("*".join(factors))
-        return " - ".join(terms)
+    def _steps(self, reaction: Reaction) -> Iterator[Written]:
+        def spelt(members: Side) -> Side:
+            return tuple((self.symbols[name], count) for name, count in members)
+
+        first = self._claim(reaction.id)
+        for number, step in enumerate(_one_way(reaction)):
+            name = self._claim(first + REVERSE) if number else first
+            others = step.reads.intersection(self._network.ids).difference(
+                dict(step.reactants + step.products)
+            )
+            yield Written(
+                name,
+                "" if name == step.id else printable(step.id),
+                spelt(step.reactants),
+                spelt(step.products),
+                sorted(self.symbols[each] for each in others),
+                self._mass_action(step, name) if step.law is None else self.text(step.law),
+                step.law_is_reversible,
+            )
+
+    def _mass_action(self, step: Reaction, name: str) -> str:
+        """As volume × constant × concentrations, which is the form in which COPASI knows it."""
+        factors = step.steps[0].factors
+        members = [*factors, *dict(step.reactants + step.products)]
+        home = self._network[members[0]] if members else None
+        volume = home.volume if home else 1.0
+        if step.forward_formula is None:
+            constant: Formula = self._constant(f"k_{name}", step.forward / volume, len(factors))
+        else:
+            constant = _per_volume(step.forward_formula, volume)
+        quantum = self._constant(f"q_{name}", step.quantum, None) if step.quantum else 0.0
+        law = step.flux(constant, 0.0, quantum)
+        if home is None:
+            return self.text(law)
+        self.symbols["\0"] = self.compartments[home.compartment]
+        return self.text(apply("*", "\0", law))
 
 
 def _legal(name: str) -> str:

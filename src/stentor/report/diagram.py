@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
 from stentor.arrays import Floats
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.report.plots import BLUE, GREEN, GREY, ORANGE, RED, Plot, short
 
 MOST_SPECIES, MOST_REACTIONS = 20, 24
@@ -65,10 +65,13 @@ def _hubs(incidence: Floats, places: Floats) -> Floats:
 
 def diagram(network: Network, roles: Mapping[str, list[str]], ports: Sequence[str] = ()) -> Plot | None:
     reactions = network.as_shown(network.conversions, ports)
-    ids = [name for name in network.ids if roles.get(name) or any(name in each.species for each in reactions)]
+    involved = {
+        each.id: (each.species | network.behind(each.reads)).intersection(network.ids) for each in reactions
+    }
+    ids = [name for name in network.ids if roles.get(name) or any(name in each for each in involved.values())]
     if not reactions or len(ids) > MOST_SPECIES or len(reactions) > MOST_REACTIONS:
         return None
-    incidence = np.array([[name in each.species for name in ids] for each in reactions], float)
+    incidence = np.array([[name in each for name in ids] for each in involved.values()], float)
 
     def draw(figure: Figure) -> None:
         axes, places = figure.subplots(), _ring(incidence)
@@ -83,7 +86,7 @@ def diagram(network: Network, roles: Mapping[str, list[str]], ports: Sequence[st
                 va="center",
                 bbox={"boxstyle": "square,pad=0.25", "fc": "white", "ec": GREY},
             )
-            for name in sorted(reaction.species):
+            for name in sorted(involved[reaction.id]):
                 place, made = places[ids.index(name)], name in dict(reaction.products)
                 bend = f"arc3,rad={0.15 if made and name in dict(reaction.reactants) else 0}"
                 style: dict[str, Any] = {
@@ -133,6 +136,7 @@ def diagram(network: Network, roles: Mapping[str, list[str]], ports: Sequence[st
     )
     caption = (
         "Lines lead from reactants into each numbered reaction, and arrows on to its "
-        "products. Reverse steps, ∅, and decay and inflow that have no number are not drawn."
+        "products. Dotted lines come from species that only alter its rate. "
+        "Reverse steps, ∅, and decay and inflow that have no number are not drawn."
     )
     return Plot("diagram", caption, data, draw, 3.9)

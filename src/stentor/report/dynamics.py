@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from stentor.analysis.dynamics import Course
 from stentor.arrays import Floats
-from stentor.network import Units
+from stentor.model.units import Units
 from stentor.report.plots import (
     BLUE,
     GREEN,

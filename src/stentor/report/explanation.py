@@ -13,6 +13,7 @@ from stentor.analysis.manipulations import measure_name
 from stentor.analysis.memory import LONG_TERM, SHORT_TERM
 from stentor.analysis.roles import roles_of
 from stentor.analysis.stress import PAIRINGS, extinguishes
+from stentor.model.network import Network
 from stentor.report.assay import outcome_plot
 from stentor.report.diagram import diagram
 from stentor.report.dynamics import dynamics_plot
@@ -43,7 +44,7 @@ def roles(found: Explanation) -> dict[str, list[str]]:
     }
     for role, members in groups.items():
         for name in members:
-            named[name].append(role)
+            named.setdefault(name, []).append(role)
     return named
 
 
@@ -235,6 +236,18 @@ def _pushes(table: pd.DataFrame, measure: str) -> pd.DataFrame:
     return shown
 
 
+def _rules_and_parameters(network: Network) -> list[Block]:
+    if not (network.laws or network.rules):
+        return []
+    tables = {
+        "core-rules": pd.DataFrame({"rule": [str(each) for each in network.rules]}),
+        "core-parameters": pd.DataFrame(
+            [(each.id, each.value) for each in network.parameters], columns=["parameter", "value"]
+        ),
+    }
+    return [Table(name, table) for name, table in tables.items() if len(table)]
+
+
 def explanation_page(
     found: Explanation,
     settings: dict[str, Any],
@@ -287,6 +300,7 @@ def explanation_page(
                 Table("core-turnover", pd.DataFrame(turnover, columns=["decay or inflow", "rate"]))
                 if turnover
                 else None,
+                *_rules_and_parameters(found.core),
             ],
             "Dynamics": [shown["dynamics"], Table("parts", parts) if len(parts) else None],
             "Belief against posterior": _beliefs(found.conditioning)

@@ -30,9 +30,7 @@ def finding(found: Explanation) -> list[str]:
     if task.test.left_out:
         said.append(f"Not tested: {'; '.join(task.test.left_out)}.")
     if found.left_out_because:
-        said.append(
-            f"The tests of memory and belief are left out, since beyond the task {found.left_out_because}."
-        )
+        said.append(f"The tests of memory and belief are left out, since {found.left_out_because}.")
     if found.conditioning:
         kept = "No single species of the core carries a learnt response."
         if memory.long_term:
@@ -43,10 +41,11 @@ def finding(found: Explanation) -> list[str]:
             )
         names = dict.fromkeys(motif.name for motif in found.conditioning.motifs)
         motifs = " and ".join(f"“{name}” ({MOTIFS[name]})" for name in names)
-        said.append(
-            kept
-            + (f" It has the paper's motif {motifs}." if names else " It has none of the paper's motifs.")
-        )
+        if not found.core.is_mass_action:
+            kept += " The paper's motifs are of mass action, so they were not looked for."
+        else:
+            kept += f" It has the paper's motif {motifs}." if names else " It has none of the paper's motifs."
+        said.append(kept)
         tested = found.conditioning.association
         if found.conditioning.elicitation:
             said.append(str(found.conditioning.elicitation))

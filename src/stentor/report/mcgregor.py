@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from stentor.network import Units
+from stentor.model.units import Units
 from stentor.report.diagram import diagram
 from stentor.report.dynamics import dynamics_plot
 from stentor.report.explanation import belief_plot, coefficient_table

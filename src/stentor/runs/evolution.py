@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stentor.errors import StentorError
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.runs.folder import RunFolder
 from stentor.runs.plan import EvolvePlan
 from stentor.runs.watching import Progress, silent

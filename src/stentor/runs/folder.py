@@ -20,7 +20,7 @@ from stentor.files import PathLike, naming, read_text, write_atomically
 from stentor.formats.native import read_stamped, stamp
 from stentor.version import __version__
 
-_VERSIONS = {"plan": 1, "checkpoint": 2, "result": 1, "assay": 1}
+_VERSIONS = {"plan": 2, "checkpoint": 2, "result": 1, "assay": 1}
 _PLAN, _CHECKPOINT, _PREVIOUS = "plan.json", "checkpoint.json", "checkpoint.previous.json"
 _LEFTOVERS = (".lock", f".{_PLAN}.partial")
 _log = logging.getLogger("stentor")

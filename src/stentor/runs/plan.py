@@ -9,7 +9,8 @@ from stentor.chemistry.given import genome_of, room_for, starting_genome
 from stentor.chemistry.rules import Chemistry
 from stentor.errors import StentorError, unknown
 from stentor.files import naming
-from stentor.network import Network
+from stentor.model.conversion import converted
+from stentor.model.network import Network
 from stentor.search.lineages import Lineages
 from stentor.search.measure import chemistry_for, rules_for
 from stentor.search.paper import PaperSearch, PaperSettings
@@ -90,6 +91,8 @@ def plan_run(task: TaskLike, settings: dict[str, Any]) -> tuple[Task, EvolvePlan
     if paper and run.get("method") != "paper":
         raise StentorError(f"{next(iter(paper))} is a setting of the paper's method; choose that method too")
     found = get_task(task, **options)
+    if "start" in run:
+        run["start"] = converted(run["start"], found.units)
     with naming(f"{(found.recipe or {}).get('source', found.name)}: chemistry"):
         chemistry_for(found, {})
     return found, EvolvePlan(

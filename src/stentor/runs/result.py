@@ -13,6 +13,7 @@ from stentor.analysis.elicitation import Elicitation, elicitation
 from stentor.engine.accurate import Accurate
 from stentor.engine.exam import passes
 from stentor.engine.fast import FixedStep
+from stentor.engine.network_tables import tables_of
 from stentor.engine.scoring import (
     REPORTING_TOLERANCE,
     Score,
@@ -21,9 +22,8 @@ from stentor.engine.scoring import (
     score,
     score_readings,
 )
-from stentor.engine.wiring import wire_network
 from stentor.formats import save
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.runs.evolution import Evolution, Milestone
 from stentor.runs.folder import RunFolder
 from stentor.runs.tables import write_csv
@@ -88,7 +88,7 @@ class Result:
             return None
         batch = reporting_batch(task)
         readings = FixedStep(batch, task.fixed_step, clamped=True).readings(
-            *wire_network(self.best, batch.ports, batch.held, np.float32)
+            *tables_of(self.best, batch.ports, np.float32)[:2]
         )
         sound = readings is not None and np.abs(readings).max() < 1e15
         return score_readings(np.asarray(readings, float), task, batch) if sound else Score(np.inf)

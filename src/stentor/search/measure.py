@@ -14,7 +14,7 @@ from stentor.engine.accurate import Accurate
 from stentor.engine.fast import FINE_TOLERANCE, Adaptive
 from stentor.engine.wiring import Wiring
 from stentor.errors import SolverError
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Task
 from stentor.workers import SERIAL, Workers
@@ -92,6 +92,7 @@ class Loss:
     0/1 target from too little evidence, so far fewer protocols pin it down.
 
     With `errors` (constants × draws) it is the mean over those factors on the rates, at one evaluation each.
+    With more than the usual `patience`, a stiff candidate gets implicit steps.
     A candidate in which any level passes the `ceiling` counts as one that cannot be solved.
     """
 
@@ -113,7 +114,9 @@ class Loss:
         self._scale = np.sqrt(samples.weight / units)[:, None].astype(np.float32)
         self.tolerance, self._extras = tolerance_for(task, tolerance), tuple[Extra, ...]()
         typical = float(samples.weight @ samples.ideal**2) ** 0.5
-        self._engine = Adaptive(batch, self.tolerance, typical or 1.0, patience, ceiling)
+        self._engine = Adaptive(
+            batch, self.tolerance, typical or 1.0, patience, ceiling, turns_implicit=patience > 1
+        )
 
     def with_extras(self, extras: Sequence[Extra]) -> Self:
         more = copy(self)
@@ -157,7 +160,9 @@ class Loss:
             return self._solve(candidate, constants)
         rates, variants = len(constants) - len(candidate.wiring.keys), constants.shape[1]
         constants = np.tile(constants, self.draws)
-        constants[:rates] *= np.repeat(self._errors[np.arange(rates) % len(self._errors)], variants, axis=1)
+        # Where there are laws, the fitted values are the ones that are inexact.
+        inexact = np.arange(rates)[-len(candidate.wiring.tape.fitted) :]
+        constants[inexact] *= np.repeat(self._errors[inexact % len(self._errors)], variants, axis=1)
         # A lone variant's draws share one pass. Otherwise each draw's variants must, to share their steps.
         passes = [
             self._solve(candidate, each) for each in np.hsplit(constants, 1 if variants == 1 else self.draws)

@@ -10,7 +10,7 @@ from stentor.chemistry.tunable import Tunable
 from stentor.engine.accurate import Accurate
 from stentor.engine.exam import passes
 from stentor.engine.scoring import REPORTING_TOLERANCE
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.search.attack import ROOM_TO_ATTACK, Attacker, Lesson, remembered
 from stentor.search.measure import Loss, tunable_for
 from stentor.search.refine import Budget, Refinement

@@ -14,7 +14,8 @@ from stentor.analysis.stress import extinction, extinguishes, skill_by_period
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import reporting_batch, score
 from stentor.formats import native
-from stentor.network import Network, Reaction, Species, side
+from stentor.model.network import Network
+from stentor.model.parts import Reaction, Species, side
 from stentor.runs.evolution import evolution
 from stentor.runs.journal import Workshop
 from stentor.runs.plan import plan_run

@@ -14,7 +14,7 @@ from stentor.analysis.motifs import MOTIFS, census
 from stentor.engine.accurate import Accurate
 from stentor.formats import native
 from stentor.intervals import Estimate
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.studies.claims import FAILS, HOLDS, MEASURED, UNCLEAR, Claim, above, near
 from stentor.studies.mcgregor import BELIEF_WORLDS, VARIANTS, McGregorRuns
 from stentor.tasks.catalog import get_task

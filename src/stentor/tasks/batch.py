@@ -16,7 +16,7 @@ from stentor.tasks.series import Series
 
 MOST_SAMPLES = 50_000_000
 
-RESTORE, START, SAMPLE, SAVE, HOLD, ADD, KICK = range(7)
+RESTORE, START, SAMPLE, SAVE, RELEASE, HOLD, WASH_OUT, ADD, KICK = range(9)
 """What can happen to a network, in the order that applies when times are equal."""
 
 
@@ -104,7 +104,17 @@ class Batch:
 
     @cached_property
     def held(self) -> frozenset[str]:
-        return frozenset(name for each in self.series for name in each.levels)
+        """The species that are only ever given as levels, which an evolved network has as boundary species."""
+        left_free = {
+            name
+            for each in self.series
+            for name in (*each.releases, *each.boluses.keys() - each.levels.keys())
+        }
+        return frozenset(name for each in self.series for name in each.levels) - left_free
+
+    @cached_property
+    def dosed(self) -> list[str]:
+        return [self.ports[port] for port in np.unique(self.doses.port)]
 
     def denoised(self) -> Self:
         """With the ideal observer's outputs as the targets. Skill is the same on average, and far steadier."""
@@ -139,7 +149,7 @@ class Batch:
 
 def _named(series: Series, with_outputs: bool) -> tuple[str, ...]:
     probe = series.probe
-    dosed = (*series.boluses, *series.levels, *(probe.boluses if probe else ()))
+    dosed = (*series.boluses, *series.levels, *series.releases, *(probe.boluses if probe else ()))
     if not with_outputs:
         return dosed
     return (*series.start, *dosed, *series.targets, *([probe.output] if probe else []))
@@ -169,10 +179,14 @@ class _Rows:
         for name, doses in each.boluses.items():
             self.doses.append((later(doses.times), number, port[name], ADD, doses.amounts))
             if len(each.washouts):
-                self.doses.append((later(each.washouts), number, port[name], HOLD, 0.0))
+                self.doses.append((later(each.washouts), number, port[name], WASH_OUT, 0.0))
         for name, doses in each.levels.items():
             times = np.where(np.equal(doses.times, 0), 0.0, later(doses.times)) if wait else doses.times
             self.doses.append((times, number, port[name], HOLD, doses.amounts))
+        for name, times in each.releases.items():
+            if name not in each.levels:
+                raise StentorError(f"{name} is released but never held; give it a level first")
+            self.doses.append((later(times), number, port[name], RELEASE, 0.0))
         if kicks := each.kicks:
             keys = (kicks.seed + 7919 * np.arange(np.size(kicks.times))) % 2**31
             self.kicks.append((later(kicks.times), number, keys, kicks.share))

@@ -9,7 +9,7 @@ from pydantic import field_validator
 
 from stentor.arrays import Flags, Floats
 from stentor.errors import StentorError
-from stentor.network import CONCENTRATION_UNITS, TIME_UNITS, Units
+from stentor.model.units import CONCENTRATION_UNITS, TIME_UNITS, Units
 from stentor.settings import Settings
 from stentor.spreadsheet import Sheet, parse_sheet, split_unit
 from stentor.tasks.series import Doses, Series, Targets

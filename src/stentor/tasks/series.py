@@ -72,7 +72,8 @@ class Probe:
 
 @dataclass(frozen=True)
 class Series:
-    """Boluses add to what is there. A species with `levels` is held at each until the next.
+    """Boluses add to what is there. A species with `levels` is held at each from its time on, until the next or
+    until one of its times in `releases`. Before that, and after, it reacts like any other.
 
     `start` overrides the network's initial concentrations. The network is first left alone for `idle`, and
     with `from_rest` for a hundred durations more; times count from the end of that wait, and levels that are
@@ -90,6 +91,7 @@ class Series:
     kicks: Kicks | None = None
     probe: Probe | None = None
     washouts: Sequence[float] = ()
+    releases: Mapping[str, ArrayLike] = field(default_factory=dict)
 
     @property
     def wait(self) -> float:

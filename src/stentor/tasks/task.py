@@ -10,7 +10,7 @@ import numpy as np
 
 from stentor.arrays import Floats
 from stentor.errors import StentorError, unknown
-from stentor.network import Units
+from stentor.model.units import Units
 from stentor.tasks.batch import Batch, flatten
 from stentor.tasks.checks import Check, SkillAtLeast, SkillKept
 from stentor.tasks.general_checks import NAMES, Name, Subject, general_check

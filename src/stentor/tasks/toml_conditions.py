@@ -32,6 +32,13 @@ class _Kicks(_Times):
     share: float = Field(ge=0, le=100)
 
 
+class _Release(_Times):
+    species: str
+
+    def columns(self, variables: Variables) -> tuple[Floats, ...]:
+        return (self.times(variables),)
+
+
 class _Dose(_Times):
     species: str
     value: Quantities
@@ -93,6 +100,7 @@ class Condition(Strict):
     duration: float | None = Field(None, gt=0)
     boluses: tuple[_Dose, ...] = ()
     levels: tuple[_Dose, ...] = ()
+    releases: tuple[_Release, ...] = ()
     kicks: _Kicks | None = None
     washouts: _Times | None = None
     targets: tuple[_Target, ...] = ()
@@ -134,4 +142,5 @@ class Condition(Strict):
             from_rest=setting.from_rest,
             kicks=kicks,
             washouts=washouts.tolist(),
+            releases={name: each[0] for name, each in self._merged("releases", setting, duration).items()},
         )

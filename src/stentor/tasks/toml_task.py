@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError
 
 from stentor.errors import StentorError, unknown
 from stentor.files import naming
-from stentor.network import Units
+from stentor.model.units import Units
 from stentor.settings import Strict, describe
 from stentor.tasks.batch import flatten
 from stentor.tasks.checks import Check, Contrast, Outcome, Quiet, Rule, SkillAtLeast, SkillKept, Within
@@ -52,7 +52,13 @@ class _Check(Condition):
     @property
     def has_own_condition(self) -> bool:
         return bool(
-            self.targets or self.boluses or self.levels or self.kicks or self.washouts or self.duration
+            self.targets
+            or self.boluses
+            or self.levels
+            or self.releases
+            or self.kicks
+            or self.washouts
+            or self.duration
         )
 
 

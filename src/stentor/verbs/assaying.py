@@ -15,7 +15,7 @@ from stentor.analysis.assay.subject import TOLERANCE
 from stentor.engine.accurate import Accurate
 from stentor.errors import StentorError, TimeLimitError
 from stentor.files import PathLike
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.report.assay import WORDS, assay_page, verdict_table
 from stentor.report.page import Page, Table, cell
 from stentor.report.plots import require_figure_format
@@ -27,7 +27,7 @@ from stentor.verbs.findings import Findings, begin
 from stentor.verbs.models import Model, simulator_of
 from stentor.workers import SERIAL, threads
 
-_MODEL_SUFFIXES = (".xml", ".sbml", ".ant", ".antimony")
+_MODEL_SUFFIXES = (".xml", ".sbml", ".ant", ".antimony", ".omex")
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from stentor.report.plots import require_figure_format
 from stentor.runs.folder import new_folder, require_unused
 from stentor.search.prune import Pruned, Pruning, prune_greedily
 from stentor.tasks.catalog import TaskLike, get_task
-from stentor.verbs.models import Model, network_of
+from stentor.verbs.models import Model, as_given, network_of
 from stentor.workers import threads
 
 
@@ -43,9 +43,12 @@ def prune(
     **options: Any,
 ) -> Pruned:
     """Removes reactions one at a time. The rule 'paper' stays within 10% of the error and refits nothing."""
-    network, found = network_of(model), get_task(task, **options)
+    given, found = network_of(model), get_task(task, **options)
     with threads(workers) as pool:
-        return prune_greedily(network, found, Pruning(rule=rule, skill_loss=skill_loss), pool)
+        pruned = prune_greedily(
+            network_of(given, found), found, Pruning(rule=rule, skill_loss=skill_loss), pool
+        )
+    return Pruned((given, *(as_given(each, given, found) for each in pruned.path[1:])))
 
 
 def explain(
@@ -60,7 +63,8 @@ def explain(
     **options: Any,
 ) -> Explained:
     """Prunes a network and runs every analysis. With `out`, writes report.html, core.xml and figures/."""
-    network, found = network_of(model), get_task(task, **options)
+    given, found = network_of(model), get_task(task, **options)
+    network = network_of(given, found)
     require_figure_format(figures)
     if out is not None:
         require_unused(out)
@@ -77,6 +81,9 @@ def explain(
     page = explanation_page(evidence, settings)
     if out is not None:
         with new_folder(out, {"command": "explain", "settings": settings}):
-            save(replace(pruned.core, name=f"{network.name} core"), Path(out, "core.xml"))
+            save(
+                replace(as_given(pruned.core, given, found), name=f"{network.name} core"),
+                Path(out, "core.xml"),
+            )
             page.save(Path(out), figures)
     return Explained(evidence, page)

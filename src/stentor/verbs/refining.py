@@ -6,12 +6,12 @@ from typing import Any
 from stentor.engine.scoring import Score, reported_score
 from stentor.files import PathLike
 from stentor.formats import require_writable, save
-from stentor.network import Network
+from stentor.model.network import Network
 from stentor.search.fitting import Fitting, fit_values
 from stentor.search.measure import tunable_for
 from stentor.tasks.catalog import TaskLike, get_task
 from stentor.tasks.verdict import Verdict
-from stentor.verbs.models import Model, network_of
+from stentor.verbs.models import Model, as_given, network_of
 from stentor.workers import threads
 
 
@@ -55,8 +55,10 @@ def refine(
 
     An evolved network stays within its chemistry. In any other, each rate may move a thousandfold,
     detailed balance is kept, and initial concentrations stay. A reaction given a rate in `keep` is not fitted.
+    In a model with laws or rules it is the named parameters that move, except those in exponents.
     """
-    network, found = network_of(model), get_task(task, **options)
+    given, found = network_of(model), get_task(task, **options)
+    network = network_of(given, found)
     settings = Fitting(seed=seed, restarts=restarts, robust=robust)
     if out is not None:
         require_writable(out, overwrite)
@@ -65,6 +67,7 @@ def refine(
         fitted, evaluations = fit_values(tunable_for(network, found, keep), found, settings, pool)
         result = replace(fitted.network(), name=network.name, units=network.units)
         after = reported_score(result, found, pool)
+    result = as_given(result, given, found)
     if out is not None:
         save(result, out, overwrite)
     return Refined(result, before, after, evaluations)

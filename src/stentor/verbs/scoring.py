@@ -26,6 +26,6 @@ def score(
     """
     found = get_task(task, **options)
     with threads(workers) as pool:
-        simulator = simulator_of(model, REPORTING_TOLERANCE, pool)
+        simulator = simulator_of(model, REPORTING_TOLERANCE, pool, task=found)
         scored = scoring.score(simulator, found, reporting_batch(found, protocols, seed))
         return replace(scored, verdict=verdict_of(simulator, found, seed))

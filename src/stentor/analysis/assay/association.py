@@ -113,7 +113,9 @@ class Screen(NamedTuple):
 
 def candidates(subject: Subject, design: Design, role: str) -> list[str]:
     named = getattr(design, role)
-    movable = [each.id for each in subject.simulator.species if not (role == "output" and each.boundary)]
+    species = subject.simulator.species
+    unfit = {each.id for each in species if each.boundary} if role == "output" else subject.simulator.assigned
+    movable = [each.id for each in species if each.id not in unfit]
     return [named] if named is not None else [name for name in movable if name not in design.named]
 
 

@@ -91,7 +91,11 @@ class Subject:
         ids, sinks = [each.id for each in simulator.species], set()
         if isinstance(simulator, Accurate):
             # Waste that piles up without acting on anything does not keep a model from resting.
-            sinks = set(ids).difference(*(step.factors for step in simulator.network.steps))
+            network = simulator.network
+            read = network.behind([*network.rate_rules.values(), *network.assignments.keys() & ids])
+            sinks = set(ids).difference(
+                read, network.behind(name for each in network.reactions for name in each.reads)
+            )
         lead, state = _rest(simulator, sinks)
         levels = {
             each.id: each.initial if each.id in sinks else max(each.initial, level)
@@ -101,7 +105,7 @@ class Subject:
             name: levels[name] if name in sinks else level
             for name, level in zip(ids, state.tolist(), strict=True)
         }
-        if isinstance(simulator, Accurate):
+        if isinstance(simulator, Accurate) and simulator.network.is_set_by_species:
             rested = tuple(replace(each, initial=rest[each.id]) for each in simulator.species)
             return cls(
                 replace(simulator, network=replace(simulator.network, species=rested)), rest, levels, 0.0

@@ -1,0 +1,41 @@
+"""Stopping a kernel from outside. It cannot see Ctrl-C or a clock, so it watches a flag."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+
+import numpy as np
+
+from stentor.arrays import Ints
+from stentor.errors import TimeLimitError
+
+NEVER = np.zeros(1, np.int64)
+
+
+def require_time_left(deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise TimeLimitError("the time limit was reached")
+
+
+def run_until(deadline: float, work: Callable[[Ints], object]) -> None:
+    """Gives the work a flag, which is raised at the deadline or on Ctrl-C. Only the main thread sees that."""
+    if deadline == math.inf and threading.current_thread() is not threading.main_thread():
+        work(NEVER)
+        return
+    halt, outcome = np.zeros(1, np.int64), Future[object]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(halt))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        while not wait([outcome], min(0.2, max(0.0, deadline - time.monotonic()))).done:
+            require_time_left(deadline)
+        outcome.result()
+    finally:
+        halt[0] = 1

@@ -1,0 +1,65 @@
+"""The times at which a model's own conditions on time switch, as in a pulse written with `piecewise`.
+
+A solver at rest takes long steps, and would pass over a pulse without seeing it. So it is made to stop at each switch.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from stentor.arrays import Floats
+from stentor.model.formula import TIME, Formula, evaluate, names_in, parts_of
+from stentor.model.network import Network
+from stentor.model.parameters import formulas_of
+
+_GRID = 2**16
+SWITCH_MARGIN = 1e-12
+"""The solver stops this share of the time before a switch, and goes on from as far after it."""
+
+
+def _assigned_by_time(network: Network) -> dict[str, Formula]:
+    known, found = {TIME, *network.constants}, {}
+    for name, formula in network.assignments.items():
+        if name not in known and names_in(formula) <= known:
+            known.add(name)
+            found[name] = formula
+    return found
+
+
+def conditions_on_time(network: Network) -> set[Formula]:
+    """The comparisons and roundings that time alone decides."""
+    if not network.reads_time:
+        return set()
+    of_time = {TIME, *_assigned_by_time(network)}
+    return {
+        part
+        for formula in formulas_of(network.laws, network.rules)
+        for part in parts_of(formula)
+        if isinstance(part, tuple) and part[0] in ("<", "<=", "floor")
+        if (changing := names_in(part).difference(network.constants)) and changing <= of_time
+    }
+
+
+def switching_times(network: Network, until: float) -> tuple[float, ...]:
+    if not (conditions := conditions_on_time(network)):
+        return ()
+    assigned = _assigned_by_time(network)
+
+    def values_at(times: Floats) -> dict[Any, Any]:
+        values: dict[Any, Any] = {TIME: times, **network.constants}
+        for name, formula in assigned.items():
+            values[name] = evaluate(formula, values)
+        return values
+
+    grid = np.linspace(0, until, _GRID + 1)
+    on_grid, found = values_at(grid), []
+    for condition in conditions:
+        states = np.nan_to_num(evaluate(condition, on_grid))
+        places = np.flatnonzero(np.diff(states))
+        early, late, before = grid[places], grid[places + 1], states[places]
+        for _ in range(40 if len(places) else 0):
+            middle = (early + late) / 2
+            is_before = evaluate(condition, values_at(middle)) == before
+            early, late = np.where(is_before, middle, early), np.where(is_before, late, middle)
+        found += [early * (1 - SWITCH_MARGIN), late * (1 + SWITCH_MARGIN)]
+    return tuple(np.unique(np.concatenate(found)).tolist())

@@ -1,0 +1,1 @@
+"""What a model is: species, reactions, parameters and rules. Plain, immutable data."""
