@@ -43,6 +43,11 @@ def failures(network, task, **options):
         ("switch", known.SCHLOEGL, ""),
         ("switch", known.SCHLOEGL + "=> X; 1; X + O => X; 1e-6*X*O", "runs away"),
         ("switch", known.SCHLOEGL + "Reset => Reset + W; Reset; W + O => W; 0.5*W*O", "six cycles"),
+        (
+            "switch",
+            known.SCHLOEGL + "=> X; 1; X + O => O; X*O; X + O => X; 1e-7*X*O",
+            "runs away, in either state",
+        ),
         ("switch", known.ACCUMULATOR, "a kick in each state"),
         ("logic", known.XOR, "leaky inputs"),
     ],
@@ -56,6 +61,14 @@ def test_verdicts_on_textbook_networks_agree_with_libroadrunner(model, task, tex
 
 def test_a_memory_in_the_leftover_input_is_no_switch(model):
     assert "washout" in failures(model(known.MEMORY_IN_THE_INPUT), "switch")
+
+
+def test_two_cues_asks_about_each_cue_apart(model):
+    """B always draws a response, but not together with A, and whatever has happened before."""
+    found = failures(
+        model("B => O; 7*B; O => ; 5*O; A + B => ; 200*A*B; A => ; 5*A; C => ; 10*C"), "two-cues"
+    )
+    assert "naive_B" in found and "B_lost" in found
 
 
 def test_a_switch_must_be_settable_from_the_very_start(model):

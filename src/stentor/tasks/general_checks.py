@@ -158,10 +158,16 @@ def left_running(series: Series, output: str, until: float, points: int, level: 
     return replace(probed_plainly(series), targets=targets, duration=until, idle=series.wait, from_rest=False)
 
 
-def _left_running(subject: Subject, rng: np.random.Generator) -> Protocol:
-    until, level = DURATIONS_TO_RUN_AWAY * subject.example.duration, subject.example.typical_level
-    protocol = draw_from(subject.protocols, rng)
-    return [left_running(each, subject.outputs[0], until + each.idle, 24, level) for each in protocol]
+def _left_running(protocols: Source, example: Batch, output: str, rng: np.random.Generator) -> Protocol:
+    until, level = DURATIONS_TO_RUN_AWAY * example.duration, example.typical_level
+    return [left_running(each, output, until + each.idle, 24, level) for each in draw_from(protocols, rng)]
+
+
+def stays_bounded(name: str, protocols: Source, example: Batch, output: str, draws: int = 32) -> Check:
+    """That no species runs away when these protocols are left running."""
+    cases = partial(_left_running, protocols, example, output)
+    source = cases if callable(protocols) else cases(np.random.default_rng(0))
+    return Check(name, source, [does_not_grow], draws, every_species=True)
 
 
 def _keeps_rising(series: Series, times: Floats, values: Floats) -> bool:
@@ -181,10 +187,7 @@ def _bounded(subject: Subject) -> Check | str:
         _keeps_rising(series, *wanted) for series in subject.example.written for wanted in _wanted(series)
     ):
         return "the targets may still be rising at the end"
-    cases = partial(_left_running, subject)
-    if callable(subject.protocols):
-        return Check("no species runs away", cases, [does_not_grow], 32, every_species=True)
-    return Check("no species runs away", cases(np.random.default_rng(0)), [does_not_grow], every_species=True)
+    return stays_bounded("no species runs away", subject.protocols, subject.example, subject.outputs[0])
 
 
 _BUILDERS: dict[Name, Callable[[Subject], Check | str]] = {

@@ -15,7 +15,7 @@ from stentor.model.units import Units
 from stentor.settings import Strict, describe
 from stentor.tasks.batch import flatten
 from stentor.tasks.checks import Check, Contrast, Outcome, Quiet, Rule, SkillAtLeast, SkillKept, Within
-from stentor.tasks.general_checks import Name
+from stentor.tasks.general_checks import Name, stays_bounded
 from stentor.tasks.series import Protocol, Source, draw_from
 from stentor.tasks.task import Task
 from stentor.tasks.toml_conditions import Condition, Setting
@@ -37,6 +37,7 @@ class _Check(Condition):
     within: float | None = Field(None, gt=0)
     quiet: float | None = Field(None, gt=0)
     holds: Names = ()
+    bounded: bool = False
     draws: int = Field(128, ge=1, le=20_000)
 
     @property
@@ -128,7 +129,15 @@ def _check(file: _File, number: int, table: _Check) -> Check:
             raise unknown("name from [random]", name, file.random)
     own = {number: table} if table.has_own_condition else None
     cases = _Protocols(file, file.random | table.random, own).source() if own or table.random else None
-    return Check(table.name or f"check {number}", cases, table.rules or [SkillAtLeast()], table.draws)
+    name = table.name or f"check {number}"
+    if table.bounded:
+        if cases is None or table.rules:
+            raise StentorError(
+                f"checks[{number}]: bounded needs doses or ranges of its own, and takes no other rule"
+            )
+        example = flatten(draw_from(cases, np.random.default_rng(0)))
+        return stays_bounded(name, cases, example, file.outputs[0], table.draws)
+    return Check(name, cases, table.rules or [SkillAtLeast()], table.draws)
 
 
 def _checks(file: _File, protocols: Source) -> list[Check]:
