@@ -210,6 +210,22 @@ def test_pruning_keeps_a_reaction_that_only_the_test_needs(model):
     assert ["2 W → W" in each for each in equations] == [True, False]
 
 
+def test_a_narrow_pass_is_confirmed_on_more_cases(model):
+    """One case in the last set asks for what the network cannot give."""
+    drawn = []
+
+    def cases(rng):
+        drawn.append(None)
+        wanted = 2.0 if len(drawn) == 3 * 16 + 5 else 1.07
+        return [Series("held", 10, levels={"I": Doses(0, 1)}, targets={"O": Targets(10, wanted)})]
+
+    task = replace(FOLLOW, checks=[Check("near", cases, [Within(0.1)], draws=4)], general_checks=[])
+    attacker, candidate = Attacker(task, 0), tunable_for(model(FOLLOWS), task)
+    drawn.clear()
+    assert attacker.confirm(candidate).shortfall == 0
+    assert attacker.confirm_thoroughly(candidate, 0).shortfall > 0
+
+
 def test_training_gives_up_on_a_network_whose_level_passes_the_ceiling(model):
     """W reaches e¹⁰, about 22,026, and hardly acts on the output."""
     growing = tunable_for(model(FOLLOWS + "; W => 2 W; W; W + O => W; 1e-9*W*O; W = 1"), FOLLOW)

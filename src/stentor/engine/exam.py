@@ -1,6 +1,6 @@
 """Putting a network to a task's test: drawing the hard cases, running them, and finding the worst."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
@@ -87,10 +87,15 @@ class Exam:
             return False
         return True
 
-    def sit(self, read: Callable[[Batch], Floats], watched: Sequence[str]) -> Iterator[list[Finding]]:
+    def sit(
+        self, read: Callable[[Batch], Floats], watched: Sequence[str], skipped: Collection[int] = ()
+    ) -> Iterator[list[Finding]]:
         """The findings of one check after another, so that a caller may stop at the first failure."""
         readings = cache(lambda batch: read(batch)[:, None])
-        for owner, check in self.task.test.checks:
+        for number, (owner, check) in enumerate(self.task.test.checks):
+            if number in skipped:
+                yield []
+                continue
             name = name_of(self.task, owner, check)
 
             def usual_skill(owner: Task = owner) -> float:
@@ -139,11 +144,11 @@ def _worst(name: str, measure: Measure, batch: Batch, readings: Floats) -> Findi
     )
 
 
-def findings_of(simulator: Simulator, exam: Exam) -> Iterator[list[Finding]]:
+def findings_of(simulator: Simulator, exam: Exam, skipped: Collection[int] = ()) -> Iterator[list[Finding]]:
     """The checks, and then any tests that only say yes or no."""
     task = exam.task
     watched = simulator.acting_on(task.outputs) if task.test.watches_every_species else ()
-    yield from exam.sit(simulator.readings, watched)
+    yield from exam.sit(simulator.readings, watched, skipped)
     for verification in task.test.verifications:
         try:
             found = verification(simulator.readings, [each.id for each in simulator.species])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import tee
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from stentor.arrays import Floats
 from stentor.chemistry.tunable import Tunable
 from stentor.engine.accurate import Accurate
-from stentor.engine.exam import UNSOLVABLE, Exam, findings_of
+from stentor.engine.exam import UNSOLVABLE, Exam, findings_of, source_of
 from stentor.engine.fast import ROWS, Adaptive
 from stentor.engine.scoring import REPORTING_TOLERANCE
 from stentor.engine.wiring import Wiring
@@ -25,6 +26,7 @@ MOST_LESSONS = 4
 
 ROOM_TO_ATTACK, ROOM_TO_CONFIRM, _ROOM_TO_TRAIN = 1.0, 0.6, 2.0
 """How far inside its limits a candidate must be. Each stage asks more than the next, so few fail late."""
+_ROOM_TO_TRUST = 2.0
 _SETS_TO_CONFIRM = 4
 _CASES_A_SET = 100_000
 _ANY_CASE = -1
@@ -129,6 +131,30 @@ class Attacker:
     ) -> Damage:
         simulator = self._drained(candidate, REPORTING_TOLERANCE, workers)
         return self._damage(findings_of(simulator, self._confirming[turn % _SETS_TO_CONFIRM]), room)
+
+    def confirm_thoroughly(self, candidate: Tunable, turn: int) -> Damage:
+        """A check that one rare case could fail faces every set, or the verdict would too often find that case.
+
+        Those are the checks that pass narrowly, and those for running away, of which no near miss gives warning.
+        """
+        simulator, checks = self._drained(candidate, REPORTING_TOLERANCE), self._task.test.checks
+        first, *others = (self._confirming[(turn + n) % _SETS_TO_CONFIRM] for n in range(_SETS_TO_CONFIRM))
+        results, kept = tee(findings_of(simulator, first))
+        if (damage := self._damage(results, ROOM_TO_CONFIRM)).shortfall:
+            return damage
+        settled = set()
+        for number, ((owner, check), findings) in enumerate(zip(checks, kept, strict=False)):
+            is_narrow = any(each.excess > -_ROOM_TO_TRUST for each in findings)
+            if (
+                check.pools_cases
+                or not callable(source_of(owner, check))
+                or not (is_narrow or check.every_species)
+            ):
+                settled.add(number)
+        for exam in others if len(settled) < len(checks) else ():
+            if (damage := self._damage(findings_of(simulator, exam, settled), 0.0)).shortfall:
+                break
+        return damage
 
     def _damage(self, results: Iterable[list[Finding]], room: float) -> Damage:
         """Stops at the first check that fails, and counts those after it as failed."""

@@ -59,7 +59,7 @@ class Judge:
         return self._checking.accurately(genome) <= 1.1 * self._checking(genome) + 0.003
 
     def confirmed(self, member: Member, turn: int) -> Member:
-        damage = self.attacker.confirm(member.genome, turn)
+        damage = self.attacker.confirm_thoroughly(member.genome, turn)
         return _damaged(member, damage)._replace(passed=not damage.shortfall)
 
     def anew(self, old: Member, leads: bool) -> Member:
