@@ -20,6 +20,7 @@ from stentor.formats import sbml_writer
 from stentor.runs import evolution
 from stentor.search.attack import Attacker
 from stentor.search.measure import Loss, tunable_for
+from stentor.tasks.checks import Outcome
 from stentor.tasks.task import Purpose
 from stentor.tasks.verdict import Verdict
 
@@ -69,6 +70,19 @@ def test_two_cues_asks_about_each_cue_apart(model):
         model("B => O; 7*B; O => ; 5*O; A + B => ; 200*A*B; A => ; 5*A; C => ; 10*C"), "two-cues"
     )
     assert "naive_B" in found and "B_lost" in found
+
+
+def test_a_lead_is_measured_in_each_phase_apart():
+    """A draws e⁻¹ in one phase and e⁻³ in the next, and B nothing."""
+    phase = stentor.Phase([{"A": 0}, {"B": 0}], output=[1, 0])
+    schedule = stentor.Schedule("O", 1, 1, 0.2, quiet=False)
+    protocol = schedule.protocol([stentor.Group("g", [phase], repeat=2)], np.random.default_rng(0))
+    task = Task(
+        "t", ["A", "B"], ["O"], protocol, checks=[Check("c", holds=[stentor.Lead(0.1)])], general_checks=[]
+    )
+    readings = task.example.samples.target * np.repeat([np.exp(-1), np.exp(-3)], 6)
+    (measure,) = task.checks[0].measures(Outcome(task.example, readings[:, None], lambda: 1.0))
+    assert measure.value[:, 0] == pytest.approx([np.exp(-1), np.exp(-3)])
 
 
 def test_a_switch_must_be_settable_from_the_very_start(model):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from stentor.model.parts import Parameter, Reaction, Rule, Species, side
     from stentor.model.units import Units
     from stentor.tasks.catalog import get_task
-    from stentor.tasks.checks import Check, Quiet, SkillAtLeast, SkillKept, Within
+    from stentor.tasks.checks import Check, Lead, Quiet, SkillAtLeast, SkillKept, Within
     from stentor.tasks.objectives import on_trajectories
     from stentor.tasks.series import Doses, Kicks, Probe, Series, Targets, log_uniform
     from stentor.tasks.task import Task
@@ -43,7 +43,7 @@ _HOMES = {
     "model.units": ("Units",),
     "tasks.series": ("Doses", "Kicks", "Probe", "Series", "Targets", "log_uniform"),
     "tasks.trials": ("Group", "Phase", "Schedule"),
-    "tasks.checks": ("Check", "Quiet", "SkillAtLeast", "SkillKept", "Within"),
+    "tasks.checks": ("Check", "Lead", "Quiet", "SkillAtLeast", "SkillKept", "Within"),
     "tasks.task": ("Task",),
     "tasks.catalog": ("get_task",),
     "tasks.objectives": ("on_trajectories",),

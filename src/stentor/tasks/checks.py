@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from functools import lru_cache
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -128,6 +129,42 @@ class Quiet:
         return [
             Measure("the output with no probe", levels, self.level, True, 0.2 * self.level, responses.series)
         ]
+
+
+@lru_cache(maxsize=64)
+def _leads(batch: Batch) -> tuple[Any, Ints]:
+    """A matrix from readings to each phase's lead, and the series in which each phase is."""
+    samples = batch.samples
+    rows, columns, shares, owners = [], [], [], list[int]()
+    for number in np.flatnonzero(batch.is_written):
+        targets = next(iter(batch.series[number].targets.values()), None)
+        phases = np.asarray(-1 if targets is None or targets.phases is None else targets.phases)
+        for phase in np.unique(phases[phases >= 0]):
+            places = np.searchsorted(samples.series, number) + np.flatnonzero(phases == phase)
+            is_high = samples.target[places] > samples.target[places].mean()
+            if np.ptp(samples.target[places]):
+                rows.append(np.full(len(places), len(owners)))
+                columns.append(places)
+                shares.append(np.where(is_high, 1 / is_high.sum(), -1 / (~is_high).sum()))
+                owners.append(int(number))
+    if not owners:
+        raise StentorError("lead compares the trials of a phase; give some phase two different outputs")
+    entries = (np.concatenate(shares), (np.concatenate(rows), np.concatenate(columns)))
+    from scipy.sparse import csr_array  # Slow to load, and few tasks need it.
+
+    return csr_array(entries, shape=(len(owners), len(samples.time))), np.array(owners)
+
+
+@dataclass(frozen=True)
+class Lead:
+    """In every phase whose trials want different outputs, those that want more draw this much more, on average."""
+
+    least: float
+
+    def __call__(self, outcome: Outcome) -> Sequence[Measure]:
+        matrix, series = _leads(outcome.batch)
+        what = "the lead of the right trials in a phase"
+        return [Measure(what, matrix @ outcome.readings, self.least, False, 0.1 * self.least, series)]
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,8 @@ class Targets:
     """What a species should read at these times. A reading comes before a dose at the same time.
 
     `ideal` and `blind` are the outputs of the best observer with and without memory. They default to
-    the target itself and to the best constant.
+    the target itself and to the best constant. `phases` numbers the phase of each reading in a scored trial,
+    and is −1 for the others.
     """
 
     times: ArrayLike
@@ -33,6 +34,7 @@ class Targets:
     weights: ArrayLike = 1.0
     ideal: ArrayLike | None = None
     blind: ArrayLike | None = None
+    phases: ArrayLike | None = None
 
     @property
     def shown(self) -> bool:

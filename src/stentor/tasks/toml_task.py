@@ -14,7 +14,7 @@ from stentor.files import naming
 from stentor.model.units import Units
 from stentor.settings import Strict, describe
 from stentor.tasks.batch import flatten
-from stentor.tasks.checks import Check, Contrast, Outcome, Quiet, Rule, SkillAtLeast, SkillKept, Within
+from stentor.tasks.checks import Check, Contrast, Lead, Outcome, Quiet, Rule, SkillAtLeast, SkillKept, Within
 from stentor.tasks.general_checks import Name, stays_bounded
 from stentor.tasks.series import Protocol, Source, draw_from
 from stentor.tasks.task import Task
@@ -36,6 +36,7 @@ class _Check(Condition):
     skill_loss: float | None = Field(None, ge=0)
     within: float | None = Field(None, gt=0)
     quiet: float | None = Field(None, gt=0)
+    lead: float | None = Field(None, gt=0)
     holds: Names = ()
     bounded: bool = False
     draws: int = Field(128, ge=1, le=20_000)
@@ -47,6 +48,7 @@ class _Check(Condition):
             (SkillKept, self.skill_loss),
             (Within, self.within),
             (Quiet, self.quiet),
+            (Lead, self.lead),
         )
         return [*(rule(limit) for rule, limit in limits if limit is not None), *map(Contrast, self.holds)]
 

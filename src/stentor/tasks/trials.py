@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from stentor.arrays import Floats
+from stentor.arrays import Floats, Ints
 from stentor.errors import StentorError
 from stentor.tasks.series import Doses, Probe, Protocol, Series, Targets
 
@@ -136,30 +136,38 @@ class Schedule:
                 f"a trial of group '{group.name}' runs into what follows; lengthen the period or delay"
             )
         outputs = np.array([output for _, output in life])
+        lengths = [phase.count * len(phase.kinds) for phase in group.phases] * group.repeat
+        phases = np.repeat(np.arange(len(lengths)), lengths) if lengths else np.zeros(0, int)
         return Series(
             group.name,
             float(starts[-1] + max(np.mean(self.period), self.window)),
             {name: Doses(*np.transpose(pairs)) for name, pairs in given.items()},
-            targets=self._targets(starts, ends, outputs, blind),
+            targets=self._targets(starts, ends, outputs, phases, blind),
             idle=self.idle,
             from_rest=self.from_rest,
             probe=probe,
         )
 
-    def _targets(self, starts: Floats, ends: Floats, outputs: Floats, blind: float) -> dict[str, Targets]:
+    def _targets(
+        self, starts: Floats, ends: Floats, outputs: Floats, phases: Ints, blind: float
+    ) -> dict[str, Targets]:
         """A group's scored trials together weigh as much as a probe, and so do its quiet readings."""
         scored, kinds = ~np.isnan(outputs), []
         if scored.any():
             times = (starts[:-1][scored, None] + self.window * _READINGS).ravel()
-            kinds.append(np.broadcast_arrays(times, outputs[scored].repeat(3), 1 / len(times), blind))
+            kinds.append(
+                np.broadcast_arrays(
+                    times, outputs[scored].repeat(3), 1 / len(times), blind, phases[scored].repeat(3)
+                )
+            )
         if self.quiet:
             half_way = (np.maximum(ends + self.window, starts[:-1]) + starts[1:]) / 2
             times = np.r_[starts, half_way[half_way < starts[1:]]]
-            kinds.append(np.broadcast_arrays(times, 0.0, 1 / len(times), 0.0))
+            kinds.append(np.broadcast_arrays(times, 0.0, 1 / len(times), 0.0, -1))
         if not kinds:
             return {}
-        times, values, weights, guesses = np.hstack(kinds)
-        return {self.output: Targets(times, values, weights, blind=guesses)}
+        times, values, weights, guesses, numbers = np.hstack(kinds)
+        return {self.output: Targets(times, values, weights, blind=guesses, phases=numbers.astype(int))}
 
 
 def _probes(group: Group) -> Sequence[str]:
