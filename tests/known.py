@@ -69,3 +69,5 @@ BRUSSELATOR = "=> O; 3; 2 O + Y => 3 O; 3*O^2*Y; O => ; 3*O; O = 2; O => Y; 9*O"
 
 XOR = "$A => $A + O; 30*A; $B => $B + O; 30*B; O => ; 30*O; $A + $B + O => $A + $B; 1e5*A*B*O"
 """Right for clean inputs, but a leak of 5% on the one that is off silences it."""
+
+ENZYME = "R: S => P; Vmax*S/(Km + S); Vmax = 2; Km = 0.5; S = 3"
