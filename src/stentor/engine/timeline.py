@@ -50,9 +50,9 @@ def _events(batch: Batch, per_sample: int, stops: Sequence[float] = ()) -> _Even
     )
 
 
-def series_in_lanes(batch: Batch, width: int) -> Timeline:
+def series_in_lanes(batch: Batch, width: int, stops: Sequence[float] = ()) -> Timeline:
     """Each lane runs another series of one network, all on one clock. There is one reading for each sample."""
-    events, count = _events(batch, 1), len(batch.series)
+    events, count = _events(batch, 1, stops), len(batch.series)
     # Spare lanes copy the last series' doses, so that they cannot fail where no real series does.
     copied = (events.series == count - 1) & (events.action != SAMPLE)
     lanes = np.where(copied, 1 + -count % width, 1)
@@ -61,11 +61,7 @@ def series_in_lanes(batch: Batch, width: int) -> Timeline:
 
 def series_on_own_clocks(batch: Batch, width: int, stops: Sequence[float] = ()) -> Timeline:
     """Each lane runs another series of one network at its own pace."""
-    events = _events(batch, 1, stops)
-    timeline = _sorted(
-        events, events.series, len(batch.series), np.zeros_like(events.series), np.ones_like(events.series)
-    )
-    return timeline._replace(clocks=min(width, len(batch.series)))
+    return series_in_lanes(batch, 1, stops)._replace(clocks=min(width, len(batch.series)))
 
 
 def variants_in_lanes(batch: Batch, width: int) -> Timeline:
