@@ -1,6 +1,6 @@
 """Do winners really have their task's behaviour? `python benchmarks/behaviours.py PART`, with PART from `PARTS`.
 
-Each winner and its core are judged by libroadrunner, through `judge.py`. No seed from 501 on was used in tuning.
+Each winner and its core are judged by libroadrunner, through `judge.py`. No seed from 701 on was used in tuning.
 """
 
 import sys
@@ -14,7 +14,7 @@ from judge import faults_of
 import stentor
 from stentor.formats import sbml_writer
 
-FIRST_SEED = 501
+FIRST_SEED = 701
 FIRST_PASS = 0.5
 """A target skill so low that a run stops as soon as a network passes."""
 
@@ -38,10 +38,10 @@ PARTS = {
         name: Part(name, {"seconds": 15, "target_skill": 0.95}, workers=1)
         for name in ("adaptation", "habituation")
     },
+    "two-cues": Part("two-cues", {"seconds": 120, "target_skill": FIRST_PASS}, 7),
     **{
         name: Part(name, {"seconds": 120, "target_skill": FIRST_PASS}, least, workers=1)
         for name, least in (
-            ("two-cues", 7),
             ("blocking", 7),
             ("latent-inhibition", None),
             ("second-order", None),
