@@ -6,8 +6,8 @@ import numpy as np
 from common import best_time, describe_machine, peak_megabytes, target
 
 from stentor.baldwin.ensemble import Experiment, run_ensemble
-from stentor.baldwin.model import Model
-from stentor.workers import threads
+from stentor.baldwin.model import BaldwinModel
+from stentor.support.workers import threads
 
 
 def with_numpy(rng, size=1000, loci=20, trials=1000, generations=50):
@@ -38,18 +38,18 @@ if __name__ == "__main__":
     describe_machine()
     rng = np.random.default_rng(0)
     theirs = best_time(lambda: [with_numpy(rng) for _ in range(10)]) / 500
-    ours = best_time(lambda: run_ensemble(Model(), Experiment(runs=200))) / 10_000
+    ours = best_time(lambda: run_ensemble(BaldwinModel(), Experiment(runs=200))) / 10_000
     target(
         f"one core, against NumPy ({1e6 * ours:.1f} and {1e6 * theirs:.0f} µs a generation)",
         theirs / ours,
         at_least=25,
     )
-    target("seconds for 1,000 runs of 50 generations", seconds(Model(), runs=1000), at_most=2)
+    target("seconds for 1,000 runs of 50 generations", seconds(BaldwinModel(), runs=1000), at_most=2)
     target(
         "seconds for 1,000 runs to fixation or loss",
-        seconds(Model(), runs=1000, until_fixation=True),
+        seconds(BaldwinModel(), runs=1000, until_fixation=True),
         at_most=15,
     )
-    small, large = (seconds(Model(population=size), runs=1) for size in (100_000, 1_000_000))
+    small, large = (seconds(BaldwinModel(population=size), runs=1) for size in (100_000, 1_000_000))
     target(f"time for a million organisms ({large:.1f} s) over that for 100,000", large / small, at_most=15)
     target("peak MB", peak_megabytes(), at_most=1000)

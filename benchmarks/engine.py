@@ -15,7 +15,7 @@ from stentor.chemistry.mutation import first_genome, first_values, propose_react
 from stentor.chemistry.rules import Chemistry
 from stentor.engine.fast import FixedStep
 from stentor.engine.network_tables import tables_of
-from stentor.search.measure import rules_for
+from stentor.search.loss import rules_for
 from stentor.tasks.learning import Stimulation, learning_task
 from stentor.tasks.task import Purpose
 

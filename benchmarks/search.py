@@ -20,13 +20,13 @@ from stentor.chemistry.moves import founder
 from stentor.chemistry.rules import Chemistry
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import reporting_batch, score
-from stentor.report.plots import Plot, legend_below, lines, log_axis, panels
-from stentor.runs.evolution import evolution
-from stentor.runs.plan import plan_run
-from stentor.runs.result import Result
-from stentor.search.measure import Loss, rules_for
+from stentor.evolution.plan import plan_run
+from stentor.evolution.result import Result
+from stentor.evolution.run import evolution
+from stentor.search.loss import Loss, rules_for
+from stentor.support.plots import Plot, legend_below, lines, log_axis, panels
+from stentor.support.workers import threads
 from stentor.tasks.task import Purpose, Task
-from stentor.workers import threads
 
 SEEDS = range(101, 111)
 TARGETS = {"clocked": 0.99, "noisy-clocked": 0.97, "non-clocked": 0.95, "ab-ba": 0.95, "two-bit": 0.98}

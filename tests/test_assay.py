@@ -7,8 +7,8 @@ from browser import check_page
 from known import CLEARING, KINDS, READS_M, TWO_CUES
 
 import stentor
-from stentor.analysis.stress import with_rate_errors
 from stentor.cli import run
+from stentor.explanation.analyses.stress import with_rate_errors
 
 NAMED = {"stimulus": "S", "control": "C", "output": "O"}
 

@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import stentor
-from stentor import Population, intervals
+from stentor import Population
 from stentor.baldwin import theory
 from stentor.baldwin.ensemble import Experiment, run_ensemble
 from stentor.baldwin.measures import measures
-from stentor.baldwin.model import CONTROLS, Model
+from stentor.baldwin.model import CONTROLS, BaldwinModel
 from stentor.cli import run
-from stentor.studies import mcgregor
-from stentor.studies.hinton_nowlan import good_descendants
+from stentor.studies.reproductions import mcgregor
+from stentor.studies.reproductions.hinton_nowlan import good_descendants
+from stentor.support import intervals
 
 
 def literal_weight(genome, trials, rng):
@@ -35,7 +36,9 @@ def test_exact_values():
     )
     viable = theory.viable_shares(0.25, 0.5, 20)
     assert viable.sum() == pytest.approx(0.003171, rel=1e-3)
-    assert viable @ theory.chance_of_success(np.arange(21), Model()) == pytest.approx(5.576e-4, rel=1e-3)
+    assert viable @ theory.chance_of_success(np.arange(21), BaldwinModel()) == pytest.approx(
+        5.576e-4, rel=1e-3
+    )
 
 
 @pytest.mark.parametrize("landscape", [None, [1.0] + [0.0] * 255])
@@ -51,7 +54,7 @@ def test_a_literal_lifetime_agrees_in_distribution_with_the_fast_ones(landscape)
 
 def test_ensembles_match_stojics_statistics():
     """From the 100 runs of Stojić (ReScience, 2017), whose cuts run from 0 to L."""
-    table = run_ensemble(Model(cuts="ends-too"), Experiment(runs=400, generations=99)).generations
+    table = run_ensemble(BaldwinModel(cuts="ends-too"), Experiment(runs=400, generations=99)).generations
     ours = [table.plastic[table.generation == generation] for generation in (10, 20, 49, 99)]
     ours.append(table[table.incorrect < 0.01].groupby("run").generation.min())
     for values, mean, spread in zip(
@@ -63,7 +66,7 @@ def test_ensembles_match_stojics_statistics():
 def test_a_large_population_follows_the_exact_theory():
     given = {"loci": 10, "trials": 40}
     simulated = run_ensemble(
-        Model(population=300_000, **given), Experiment(runs=1, generations=12)
+        BaldwinModel(population=300_000, **given), Experiment(runs=1, generations=12)
     ).generations
     exact, rough = (stentor.infinite_population(12, linked, **given) for linked in (True, False))
     np.testing.assert_allclose(simulated[exact.columns], exact, atol=0.004)
@@ -93,7 +96,9 @@ def test_stepping_is_the_ensembles_run_and_its_census_is_true(loci, arm, mutatio
         **CONTROLS[arm],
     }
     population = Population(seed, 1, **settings).step().step().step().step()
-    row = run_ensemble(Model(**settings), Experiment(runs=2, generations=4, seed=seed)).generations.iloc[-1]
+    row = run_ensemble(
+        BaldwinModel(**settings), Experiment(runs=2, generations=4, seed=seed)
+    ).generations.iloc[-1]
     assert population.census == row.drop(["run", "generation"]).to_dict()
     assert [(population.alleles == code).mean() for code in (1, 0, -1)] == pytest.approx(
         [row.correct, row.incorrect, row.plastic]
@@ -111,7 +116,9 @@ def test_children_have_two_different_parents_and_one_inner_cut():
 
 def test_the_controls_do_what_they_are_named_for():
     last = {
-        arm: run_ensemble(Model(**changes), Experiment(runs=30)).generations.query("generation == 50").mean()
+        arm: run_ensemble(BaldwinModel(**changes), Experiment(runs=30))
+        .generations.query("generation == 50")
+        .mean()
         for arm, changes in CONTROLS.items()
     }
     assert last["no learning"].found < 0.3 < 0.9 < last["learning"].found
@@ -121,7 +128,7 @@ def test_the_controls_do_what_they_are_named_for():
 
 def test_fixation_is_counted_with_its_unfinished_runs():
     short, long = (
-        measures(run_ensemble(Model(), Experiment(runs=60, until_fixation=until))).iloc[4]
+        measures(run_ensemble(BaldwinModel(), Experiment(runs=60, until_fixation=until))).iloc[4]
         for until in (False, True)
     )
     assert short.unfinished > 0

@@ -13,14 +13,14 @@ from scipy.optimize import minimize
 
 import stentor
 from stentor import Doses, Group, Kicks, Phase, Probe, Schedule, Series, Targets, Task
-from stentor.analysis.elicitation import elicitation
-from stentor.analysis.roles import roles_of
 from stentor.engine.accurate import Accurate
 from stentor.engine.fast import Adaptive
 from stentor.engine.kicks import Kicking, kick
 from stentor.engine.libroadrunner import RoadRunner
 from stentor.engine.network_tables import tables_of
 from stentor.engine.scoring import score_readings
+from stentor.explanation.analyses.elicitation import elicitation
+from stentor.explanation.analyses.roles import roles_of
 from stentor.formats import sbml_writer
 from stentor.tasks.arithmetic import calculate
 from stentor.tasks.batch import flatten

@@ -6,11 +6,11 @@ import pytest
 import roadrunner
 
 import stentor
-from stentor.analysis.manipulations import trial
-from stentor.analysis.stress import with_rate_errors
 from stentor.chemistry.given import genome_of
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import score, score_readings
+from stentor.explanation.analyses.manipulations import trial
+from stentor.explanation.analyses.stress import with_rate_errors
 from stentor.tasks.task import Purpose
 
 

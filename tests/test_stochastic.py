@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stentor
-from stentor.randomness import exponential, uniform
+from stentor.support.randomness import exponential, uniform
 
 DIMER = "2 A -> B; 0.5*A^2 - 0.2*B; A = 3"
 

@@ -14,9 +14,9 @@ from distributed import Client, LocalCluster
 
 import stentor
 from stentor.cli import run
-from stentor.runs import evolution
-from stentor.runs.executors import Failure, Machines
-from stentor.runs.folder import existing_folder
+from stentor.evolution import run as evolution
+from stentor.support.job_pool import Failure, JobPool
+from stentor.support.run_folder import existing_folder
 
 PAPER = {"method": "paper", "evaluations": 4000, "report": False}
 GRID = {"sigma": [0.02, 0.1], "alphabet": [1, 2, 3]}
@@ -28,7 +28,7 @@ def test_a_run_killed_at_random_moments_ends_as_an_unbroken_one(tmp_path, monkey
     script = f"""
 import os, random, signal, stentor
 from pathlib import Path
-from stentor.runs import evolution
+from stentor.evolution import run as evolution
 evolution.CHECKPOINT_SECONDS = 0.05
 given = dict(method="{method}", evaluations={8000 if method == "paper" else 60_000}, report=False, workers=2)
 stentor.evolve("two-bit", out="whole", **given)
@@ -178,7 +178,7 @@ def test_a_job_that_kills_its_process_fails_alone():
         time.sleep(0.05)
         return os._exit(1) if number == 2 else number
 
-    outcomes = dict(Machines(2).outcomes(work, enumerate(range(8))))
+    outcomes = dict(JobPool(2).outcomes(work, enumerate(range(8))))
     assert isinstance(outcomes.pop(2), Failure)
     assert outcomes == {number: number for number in range(8) if number != 2}
 

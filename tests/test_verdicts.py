@@ -16,10 +16,10 @@ import stentor
 from stentor import Check, Doses, Series, Targets, Task, Within
 from stentor.cli import run
 from stentor.engine.exam import Exam, final_exam
+from stentor.evolution import run as evolution
 from stentor.formats import sbml_writer
-from stentor.runs import evolution
 from stentor.search.attack import Attacker
-from stentor.search.measure import Loss, tunable_for
+from stentor.search.loss import Loss, candidate_for
 from stentor.tasks.checks import Outcome
 from stentor.tasks.task import Purpose
 from stentor.tasks.verdict import Verdict
@@ -234,7 +234,7 @@ def test_a_narrow_pass_is_confirmed_on_more_cases(model):
         return [Series("held", 10, levels={"I": Doses(0, 1)}, targets={"O": Targets(10, wanted)})]
 
     task = replace(FOLLOW, checks=[Check("near", cases, [Within(0.1)], draws=4)], general_checks=[])
-    attacker, candidate = Attacker(task, 0), tunable_for(model(FOLLOWS), task)
+    attacker, candidate = Attacker(task, 0), candidate_for(model(FOLLOWS), task)
     drawn.clear()
     assert attacker.confirm(candidate).shortfall == 0
     assert attacker.confirm_thoroughly(candidate, 0).shortfall > 0
@@ -242,7 +242,7 @@ def test_a_narrow_pass_is_confirmed_on_more_cases(model):
 
 def test_training_gives_up_on_a_network_whose_level_passes_the_ceiling(model):
     """W reaches e¹⁰, about 22,026, and hardly acts on the output."""
-    growing = tunable_for(model(FOLLOWS + "; W => 2 W; W; W + O => W; 1e-9*W*O; W = 1"), FOLLOW)
+    growing = candidate_for(model(FOLLOWS + "; W => 2 W; W; W + O => W; 1e-9*W*O; W = 1"), FOLLOW)
     series = Series("step", 10, levels={"I": Doses(0, 1)}, targets={"O": Targets([0, 10], [0, 1])})
     batch = replace(FOLLOW, protocols=[series]).example
     assert Loss(FOLLOW, batch, 1e-4, ceiling=21_000)(growing) == np.inf
@@ -257,7 +257,7 @@ def test_a_network_that_grows_back_from_nothing_is_not_confirmed(model):
     task = Task("regrow", ["I"], ["O"], hold, general_checks=["skill"])
     seeded = "$I + O => $I + 2 O; 2*I*O; O => ; O; 2 O => O; O^2; O = 1"
     shortfalls = [
-        Attacker(task, 0).confirm(tunable_for(model(text), task)).shortfall
+        Attacker(task, 0).confirm(candidate_for(model(text), task)).shortfall
         for text in (seeded, seeded + "; => O; 1e-3")
     ]
     assert shortfalls[0] > 0 == shortfalls[1]

@@ -9,14 +9,14 @@ import pandas as pd
 from numba import njit
 from pydantic import Field, model_validator
 
-from stentor.arrays import Floats, Ints
-from stentor.baldwin.kernel import ASEXUAL, CENSUS, PLASTIC, WRONG, Numbers, Nursery, breed, live
+from stentor.baldwin.kernel import ASEXUAL, CENSUS, PLASTIC, WRONG, CompiledModel, WorkArrays, breed, live
 from stentor.baldwin.landscapes import table_for
-from stentor.baldwin.model import Model
+from stentor.baldwin.model import BaldwinModel
 from stentor.baldwin.population import founders, wide
-from stentor.randomness import Word
-from stentor.settings import Seed, Settings
-from stentor.workers import SERIAL, Workers
+from stentor.support.arrays import Floats, Ints
+from stentor.support.randomness import Word
+from stentor.support.settings import Seed, Settings
+from stentor.support.workers import SERIAL, Workers
 
 MOST_ROWS = 20_000_000
 
@@ -54,13 +54,13 @@ class Experiment(Settings):
 class Ensemble:
     """`generations` has a row for each run and recorded generation, and `runs` one for each run."""
 
-    model: Model
+    model: BaldwinModel
     generations: pd.DataFrame
     runs: pd.DataFrame
 
 
 @njit(cache=True, nogil=True)
-def _losses(model: Numbers, genomes: Ints) -> tuple[bool, bool]:
+def _losses(model: CompiledModel, genomes: Ints) -> tuple[bool, bool]:
     """Whether some locus has no correct allele left, and whether some locus has only incorrect ones."""
     no_correct = only_wrong = False
     for word in range(genomes.shape[1]):
@@ -78,20 +78,20 @@ def _losses(model: Numbers, genomes: Ints) -> tuple[bool, bool]:
 
 @njit(cache=True, nogil=True)
 def _run(
-    model: Numbers,
+    model: CompiledModel,
     table: Floats,
     genomes: Ints,
-    nursery: Nursery,
+    work: WorkArrays,
     recorded: Ints,
     limit: int,
     out: Floats,
     events: Floats,
     wide: bool | None,
 ) -> None:
-    children, census, row = np.empty_like(genomes), nursery.census, 0
+    children, census, row = np.empty_like(genomes), work.census, 0
     absorbs = not (model.mutation or model.move_every)
     for generation in range(max(limit, recorded[-1]) + 1):
-        count = live(model, table, genomes, nursery, wide)
+        count = live(model, table, genomes, work, wide)
         if row < len(recorded) and generation == recorded[row]:
             out[row] = census
             row += 1
@@ -119,12 +119,12 @@ def _run(
         settled = not (np.isnan(events[_FIXED]) and np.isnan(events[_LOST]))
         if row == len(recorded) and (generation >= limit or settled):
             return
-        breed(model, genomes, children, nursery, count, generation, wide)
+        breed(model, genomes, children, work, count, generation, wide)
         genomes, children = children, genomes
 
 
 def run_ensemble(
-    model: Model,
+    model: BaldwinModel,
     experiment: Experiment,
     workers: Workers = SERIAL,
     on_progress: Callable[[int], None] = lambda done: None,
@@ -133,7 +133,7 @@ def run_ensemble(
     """`recorded` lists the generations to record, by default all up to the experiment's."""
     generations = np.arange(experiment.generations + 1) if recorded is None else recorded
     numbers, table, limit = (
-        Numbers.of(model),
+        CompiledModel.of(model),
         table_for(model),
         experiment.max_generations * experiment.until_fixation,
     )

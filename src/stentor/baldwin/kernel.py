@@ -10,9 +10,9 @@ import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
 
-from stentor.arrays import Floats, Ints
-from stentor.baldwin.model import Model
-from stentor.randomness import Word, draw, exponential, uniform
+from stentor.baldwin.model import BaldwinModel
+from stentor.support.arrays import Floats, Ints
+from stentor.support.randomness import Word, draw, exponential, uniform
 
 WRONG, PLASTIC = range(2)
 ONE_POINT, UNIFORM, ASEXUAL = range(3)
@@ -25,7 +25,7 @@ _inlined = njit(forceinline=True, error_model="numpy")
 _ONE, _NONE, _EVERY = Word(1), Word(0), Word(2**64 - 1)
 
 
-class Numbers(NamedTuple):
+class CompiledModel(NamedTuple):
     """The model in the types that compiled code takes."""
 
     loci: int
@@ -44,7 +44,7 @@ class Numbers(NamedTuple):
     innate_share: float
 
     @classmethod
-    def of(cls, model: Model) -> "Numbers":
+    def of(cls, model: BaldwinModel) -> "CompiledModel":
         return cls(
             model.loci,
             model.trials,
@@ -63,7 +63,7 @@ class Numbers(NamedTuple):
         )
 
 
-class Nursery(NamedTuple):
+class WorkArrays(NamedTuple):
     """Working arrays. `achievers` and `bonuses` list those whose mating weight is above 1, and by how much."""
 
     random: Ints
@@ -86,8 +86,8 @@ def _below(locus: int) -> Word:
 
 
 @_compiled
-def found_population(model: Numbers, genomes: Ints, nursery: Nursery) -> None:
-    state = nursery.random[0]
+def found_population(model: CompiledModel, genomes: Ints, work: WorkArrays) -> None:
+    state = work.random[0]
     for organism in range(len(genomes)):
         for word in range(genomes.shape[1]):
             wrong = plastic = _NONE
@@ -96,12 +96,12 @@ def found_population(model: Numbers, genomes: Ints, nursery: Nursery) -> None:
                 plastic |= Word(chance < model.plastic) << Word(locus)
                 wrong |= Word(chance >= model.plastic + model.correct) << Word(locus)
             genomes[organism, word, WRONG], genomes[organism, word, PLASTIC] = wrong, plastic
-    nursery.random[0] = state
+    work.random[0] = state
 
 
 @_inlined
 def _explore(
-    model: Numbers, table: Floats, wrong: Word, plastic: Word, state: Word
+    model: CompiledModel, table: Floats, wrong: Word, plastic: Word, state: Word
 ) -> tuple[Word, float, int, Word]:
     """A lifetime trial by trial. Gives the mean over it of the best fitness so far, the trials used, and the best."""
     state, bits = draw(state)
@@ -127,10 +127,10 @@ def _explore(
 
 
 @_compiled
-def live(model: Numbers, table: Floats, genomes: Ints, nursery: Nursery, wide: bool | None) -> int:
-    """Fills the nursery, and gives the number of achievers."""
+def live(model: CompiledModel, table: Floats, genomes: Ints, work: WorkArrays, wide: bool | None) -> int:
+    """Fills the work arrays, and gives the number of achievers."""
     size, words = len(genomes), 1 if wide is None else genomes.shape[1]
-    state, achievers, bonuses, learnt = nursery.random[0], nursery.achievers, nursery.bonuses, nursery.learnt
+    state, achievers, bonuses, learnt = work.random[0], work.achievers, work.bonuses, work.learnt
     trials_per_wait = -1 / np.log1p(-(0.5 ** np.arange(1, min(model.loci, 1000) + 1)))
     per_trial = 1 / model.trials
     count = all_wrong = all_plastic = found = innate = 0
@@ -168,7 +168,7 @@ def live(model: Numbers, table: Floats, genomes: Ints, nursery: Nursery, wide: b
         found, spent, total_bonus = found + reached, spent + used, total_bonus + model.gain * payoff
         achievers[Word(count)], bonuses[Word(count)] = organism, model.gain * payoff
         count += model.gain * payoff > 0
-    alleles, census = size * model.loci, nursery.census
+    alleles, census = size * model.loci, work.census
     census[0], census[1], census[2] = (
         (alleles - all_wrong - all_plastic) / alleles,
         all_wrong / alleles,
@@ -180,22 +180,22 @@ def live(model: Numbers, table: Floats, genomes: Ints, nursery: Nursery, wide: b
         1 + total_bonus / size,
         census[6] + spent,
     )
-    nursery.random[0] = state
+    work.random[0] = state
     return count
 
 
 @_inlined
 def _draw_parents(
-    state: Word, size: int, count: int, tallest: float, nursery: Nursery, first: int, last: int
+    state: Word, size: int, count: int, tallest: float, work: WorkArrays, first: int, last: int
 ) -> Word:
     """Exact and in constant time: everyone has weight 1, and bonuses are drawn by rejection against the tallest.
 
     A rejected draw is written too, and then written over, since a branch here would often be mispredicted.
     """
     parents, achievers, bonuses, span = (
-        nursery.parents,
-        nursery.achievers,
-        nursery.bonuses,
+        work.parents,
+        work.achievers,
+        work.bonuses,
         count + size / tallest,
     )
     while first < last:
@@ -218,7 +218,7 @@ def _inherit_learning(genomes: Ints, learnt: Ints) -> None:
 
 
 @_inlined
-def _mutate(model: Numbers, genomes: Ints, state: Word) -> Word:
+def _mutate(model: CompiledModel, genomes: Ints, state: Word) -> Word:
     """A hit allele becomes either of the other two. Founders with no `?` never gain one."""
     at, per_log = -1.0, 1 / math.log1p(-model.mutation)
     while True:
@@ -241,24 +241,24 @@ def _mutate(model: Numbers, genomes: Ints, state: Word) -> Word:
 
 @_compiled
 def breed(
-    model: Numbers,
+    model: CompiledModel,
     genomes: Ints,
     children: Ints,
-    nursery: Nursery,
+    work: WorkArrays,
     count: int,
     generation: int,
     wide: bool | None,
 ) -> None:
     """Fills `children`, who are generation `generation` + 1."""
     size, words = len(genomes), 1 if wide is None else genomes.shape[1]
-    state, parents = nursery.random[0], nursery.parents
+    state, parents = work.random[0], work.parents
     tallest, cuts = max(1.0, model.gain), Word(model.loci + 1 - 2 * model.first_cut)
     if model.lamarckian:
-        _inherit_learning(genomes, nursery.learnt)
-    state = _draw_parents(state, size, count, tallest, nursery, 0, 2 * size)
+        _inherit_learning(genomes, work.learnt)
+    state = _draw_parents(state, size, count, tallest, work, 0, 2 * size)
     for child in range(size):
         while parents[2 * child + 1] == parents[2 * child] and model.crossover != ASEXUAL:
-            state = _draw_parents(state, size, count, tallest, nursery, 2 * child + 1, 2 * child + 2)
+            state = _draw_parents(state, size, count, tallest, work, 2 * child + 1, 2 * child + 2)
         mother, father = parents[2 * child], parents[2 * child + (model.crossover != ASEXUAL)]
         state, bits = draw(state)
         cut = model.first_cut + int((bits >> Word(32)) * cuts >> Word(32))
@@ -277,4 +277,4 @@ def breed(
         word, locus = divmod(int(chance * model.loci), 64)
         for child in range(size):
             children[child, word, WRONG] ^= _ONE << Word(locus) & ~children[child, word, PLASTIC]
-    nursery.random[0] = state
+    work.random[0] = state

@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from stentor.arrays import Floats
-from stentor.baldwin.model import MOST_TABLE_LOCI, Model
+from stentor.baldwin.model import MOST_TABLE_LOCI, BaldwinModel
 from stentor.errors import StentorError
-from stentor.files import PathLike, naming, read_text
-from stentor.spreadsheet import parse_sheet
+from stentor.support.arrays import Floats
+from stentor.support.files import PathLike, naming, read_text
+from stentor.support.spreadsheet import parse_sheet
 
 Landscape: TypeAlias = PathLike | Sequence[float] | Callable[[Sequence[int]], float]
 """A CSV file, a fitness for every phenotype (locus 0 is the lowest bit), or a function of the loci's values."""
@@ -28,7 +28,7 @@ def _nk(loci: int, ruggedness: int, seed: int) -> Floats:
 
 
 @lru_cache(maxsize=2)
-def table_for(model: Model) -> Floats:
+def table_for(model: BaldwinModel) -> Floats:
     if model.is_needle_search:
         return np.empty(0, np.float32)
     phenotypes = np.arange(2**model.loci)
@@ -61,13 +61,13 @@ def _from_file(path: PathLike) -> list[float]:
     return list(table.tolist())
 
 
-def model_with(landscape: Landscape | None = None, **settings: object) -> Model:
+def model_with(landscape: Landscape | None = None, **settings: object) -> BaldwinModel:
     """The model for settings in which `landscape` may be the user's own."""
     if landscape is None or (isinstance(landscape, str) and "." not in landscape):
-        return Model(**settings, landscape=landscape or "needle")
+        return BaldwinModel(**settings, landscape=landscape or "needle")
     if callable(landscape):
-        loci = Model(**{**settings, "landscape": "nk", "ruggedness": 0}).loci
+        loci = BaldwinModel(**{**settings, "landscape": "nk", "ruggedness": 0}).loci
         fitnesses = [landscape([number >> locus & 1 for locus in range(loci)]) for number in range(2**loci)]
     else:
         fitnesses = _from_file(landscape) if isinstance(landscape, str | os.PathLike) else list(landscape)
-    return Model(**{"loci": max(2, len(fitnesses).bit_length() - 1), **settings}, fitnesses=fitnesses)
+    return BaldwinModel(**{"loci": max(2, len(fitnesses).bit_length() - 1), **settings}, fitnesses=fitnesses)

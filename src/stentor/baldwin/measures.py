@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from stentor import intervals
 from stentor.baldwin.ensemble import Ensemble
+from stentor.support import intervals
 
 
 def measures(ensemble: Ensemble) -> pd.DataFrame:

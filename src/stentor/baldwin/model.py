@@ -4,13 +4,13 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from stentor.settings import Settings, Share
+from stentor.support.settings import Settings, Share
 
 MOST_TABLE_LOCI = 24
 _MOST_WORDS = 50_000_000
 
 
-class Model(Settings):
+class BaldwinModel(Settings):
     """docs/baldwin.md describes each setting."""
 
     loci: int = Field(20, ge=2, le=4096)

@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stentor.arrays import Floats, Ints
 from stentor.baldwin import kernel
-from stentor.baldwin.kernel import CENSUS, PLASTIC, WRONG, Numbers, Nursery
+from stentor.baldwin.kernel import CENSUS, PLASTIC, WRONG, CompiledModel, WorkArrays
 from stentor.baldwin.landscapes import model_with, table_for
-from stentor.baldwin.model import Model
+from stentor.baldwin.model import BaldwinModel
 from stentor.errors import StentorError
-from stentor.randomness import stream
+from stentor.support.arrays import Floats, Ints
+from stentor.support.randomness import stream
 
 
-def founders(model: Model, seed: int, run: int) -> tuple[Ints, Nursery]:
+def founders(model: BaldwinModel, seed: int, run: int) -> tuple[Ints, WorkArrays]:
     size = model.population
-    nursery = Nursery(
+    work = WorkArrays(
         np.array([stream(seed, run)], np.uint64),
         np.zeros(size + 1, np.uint32),
         np.zeros(size + 1),
@@ -25,11 +25,11 @@ def founders(model: Model, seed: int, run: int) -> tuple[Ints, Nursery]:
         np.empty(2 * size, np.uint32),
     )
     genomes = np.empty((size, model.words, 2), np.uint64)
-    kernel.found_population(Numbers.of(model), genomes, nursery)
-    return genomes, nursery
+    kernel.found_population(CompiledModel.of(model), genomes, work)
+    return genomes, work
 
 
-def wide(model: Model) -> bool | None:
+def wide(model: BaldwinModel) -> bool | None:
     return True if model.words > 1 else None
 
 
@@ -43,8 +43,8 @@ class Population:
         self.model, self.generation = model_with(**settings), 0
         if not (0 <= seed < 2**63 and run >= 0):
             raise StentorError(f"seed and run must be zero or more, got {seed} and {run}")
-        self._numbers = Numbers.of(self.model)
-        self._genomes, self._nursery = founders(self.model, seed, run)
+        self._numbers = CompiledModel.of(self.model)
+        self._genomes, self._work = founders(self.model, seed, run)
         if plant:
             if len(plant) != self.model.loci or plant.strip("01?"):
                 raise StentorError(f"plant: give {self.model.loci} letters, each 1 (correct), 0 or ?")
@@ -55,7 +55,7 @@ class Population:
 
     def _live(self) -> None:
         self._achievers = kernel.live(
-            self._numbers, table_for(self.model), self._genomes, self._nursery, wide(self.model)
+            self._numbers, table_for(self.model), self._genomes, self._work, wide(self.model)
         )
 
     def step(self) -> "Population":
@@ -65,7 +65,7 @@ class Population:
             self._numbers,
             self._genomes,
             children,
-            self._nursery,
+            self._work,
             self._achievers,
             self.generation,
             wide(self.model),
@@ -92,12 +92,12 @@ class Population:
     def weights(self) -> Floats:
         """Each organism's mating weight, from the lifetime that it has just had."""
         weights, count = np.ones(self.model.population), self._achievers
-        weights[self._nursery.achievers[:count]] += self._nursery.bonuses[:count]
+        weights[self._work.achievers[:count]] += self._work.bonuses[:count]
         return weights
 
     @property
     def census(self) -> dict[str, float]:
-        return dict(zip(CENSUS, self._nursery.census.tolist(), strict=True))
+        return dict(zip(CENSUS, self._work.census.tolist(), strict=True))
 
     def organisms(self) -> pd.DataFrame:
         """Everyone, the heaviest first."""

@@ -7,14 +7,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import gammaln, xlogy
 
-from stentor.arrays import Floats
-from stentor.baldwin.model import Model
+from stentor.baldwin.model import BaldwinModel
 from stentor.errors import StentorError
+from stentor.support.arrays import Floats
 
 _MOST_LINKED_LOCI = 20
 
 
-def chance_of_success(plastic: ArrayLike, model: Model) -> Floats:
+def chance_of_success(plastic: ArrayLike, model: BaldwinModel) -> Floats:
     """With no incorrect allele and this many plastic ones."""
     with np.errstate(divide="ignore"):
         return -np.expm1(model.trials * np.log1p(-(0.5 ** np.asarray(plastic, float))))
@@ -22,7 +22,7 @@ def chance_of_success(plastic: ArrayLike, model: Model) -> Floats:
 
 def expected_weight(plastic: ArrayLike, /, **settings: Any) -> Floats:
     """W(q): the mean mating weight with no incorrect allele and q plastic ones."""
-    model = Model(**settings)
+    model = BaldwinModel(**settings)
     count = np.minimum(np.asarray(plastic, float), 1000)
     success = chance_of_success(count, model)
     left = success if model.cost == "none" else np.maximum(0, 1 - success / (model.trials * 0.5**count))
@@ -41,7 +41,7 @@ def viable_shares(correct: float, plastic: float, loci: int) -> Floats:
     )
 
 
-def has_theory(model: Model) -> bool:
+def has_theory(model: BaldwinModel) -> bool:
     return model.is_needle_search and not (model.lamarckian or model.mutation or model.move_every)
 
 
@@ -50,7 +50,7 @@ def infinite_population(generations: int = 50, linked: bool = False, **settings:
 
     With `linked` the result is exact for one-point crossover, at about a tenth of a second a generation.
     """
-    model = Model(**settings)
+    model = BaldwinModel(**settings)
     if not has_theory(model) or (
         linked and (model.loci > _MOST_LINKED_LOCI or model.crossover != "one-point")
     ):
@@ -65,7 +65,7 @@ def infinite_population(generations: int = 50, linked: bool = False, **settings:
     return table.rename_axis("generation").reset_index()
 
 
-def _independent(model: Model, generations: int) -> list[Floats]:
+def _independent(model: BaldwinModel, generations: int) -> list[Floats]:
     q = np.arange(model.loci + 1)
     bonus, shares = expected_weight(q, **dict(model)) - 1, [np.array([model.founders_correct, model.plastic])]
     for _ in range(generations):
@@ -74,7 +74,7 @@ def _independent(model: Model, generations: int) -> list[Floats]:
     return shares
 
 
-def _linked(model: Model, generations: int) -> list[Floats]:
+def _linked(model: BaldwinModel, generations: int) -> list[Floats]:
     """Follows, for every stretch of loci, the share of each pattern of correct and plastic alleles on it.
 
     That is enough: only genomes with no incorrect allele earn a bonus, and a cut joins two stretches.

@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from stentor.arrays import Floats
+from stentor.candidates.candidate import Knobs
 from stentor.chemistry.rules import Chemistry, Rules, Sides
 from stentor.chemistry.structure import Structure
-from stentor.chemistry.tunable import Knobs
 from stentor.engine.wiring import Wiring
 from stentor.model.network import Network
 from stentor.model.parts import Reaction, Species, side
+from stentor.support.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,16 +8,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from stentor.arrays import Floats
-from stentor.chemistry.by_parameters import ByParameters
+from stentor.candidates.by_parameters import ByParameters
+from stentor.candidates.candidate import WIDEST_CHANGE, Candidate, Knobs
 from stentor.chemistry.genome import Draft, Genome, rules_from_data
 from stentor.chemistry.rules import Chemistry, Rules, Sides
-from stentor.chemistry.tunable import WIDEST_CHANGE, Knobs, Tunable
 from stentor.engine.network_tables import Tables, tables_of
 from stentor.engine.wiring import Wiring
 from stentor.errors import StentorError, UnsupportedModelError
 from stentor.model.network import Network
 from stentor.model.parts import Reaction, molecules
+from stentor.support.arrays import Floats
 
 
 def genome_of(network: Network) -> Genome | None:
@@ -203,7 +203,7 @@ class GivenNetwork:
         )
 
 
-def tunable(network: Network, rules: Rules) -> Tunable:
+def tunable(network: Network, rules: Rules) -> Candidate:
     """An evolved network keeps its own chemistry, ranges and constraints."""
     network.require_readable(rules.ports)
     if network.laws or network.rules:

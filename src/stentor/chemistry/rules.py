@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from stentor.errors import StentorError
 from stentor.model.parts import Reaction, molecules
-from stentor.settings import Settings
+from stentor.support.settings import Settings
 
 Members: TypeAlias = tuple[str, ...]
 Sides: TypeAlias = tuple[Members, Members]

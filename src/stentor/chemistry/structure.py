@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stentor.arrays import Floats, Ints
+from stentor.candidates.candidate import Knobs
 from stentor.chemistry.rules import (
     DECAY,
     INFLOW,
@@ -19,8 +19,8 @@ from stentor.chemistry.rules import (
     Rules,
     Sides,
 )
-from stentor.chemistry.tunable import Knobs
 from stentor.engine.wiring import Flux, Wiring, wire
+from stentor.support.arrays import Floats, Ints
 
 
 class Expression(NamedTuple):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from stentor.runs.watching import Progress
+from stentor.support.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 2.0
 

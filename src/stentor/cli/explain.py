@@ -8,7 +8,7 @@ from stentor.cli.display import conclude, progress_display
 
 
 def command(
-    model: options.Model,
+    model: options.ModelFile,
     task: Annotated[str, Option(help=options.TASK_HELP)],
     rule: Annotated[
         str, Option("--pruning", help="refit, or paper: within 10% of the error, with no refit.")

@@ -10,7 +10,7 @@ from stentor.errors import StentorError
 
 TASK_HELP = "A built-in task (see 'stentor tasks'), or a .toml or .csv file."
 
-Model = Annotated[Path, Argument(metavar="MODEL", help="SBML (.xml), Antimony (.ant) or Stentor's JSON.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="SBML (.xml), Antimony (.ant) or Stentor's JSON.")]
 Task = Annotated[str, Argument(metavar="TASK", help=TASK_HELP)]
 Seed = Annotated[int, Option(help="Seeds every random choice.")]
 Seconds = Annotated[float | None, Option(help="Search for this long in all.")]
@@ -72,6 +72,6 @@ def settings(pairs: list[str] | None, **named: Any) -> dict[str, Any]:
 
 
 def folder(out: Path | None, label: str) -> Path:
-    from stentor.runs.folder import fresh_path
+    from stentor.support.run_folder import fresh_path
 
     return out or fresh_path(label)

@@ -9,7 +9,7 @@ from stentor.cli.display import status_of
 
 
 def command(
-    model: options.Model,
+    model: options.ModelFile,
     task: options.Task,
     seed: options.Seed = 0,
     restarts: Annotated[int, Option(help="Random starts beside the model's own values.")] = 8,

@@ -9,7 +9,7 @@ from stentor.cli import options
 
 
 def command(
-    model: options.Model,
+    model: options.ModelFile,
     task: options.Task,
     protocols: Annotated[int, Option(help="How many to draw.")] = 500,
     seed: options.Seed = 0,

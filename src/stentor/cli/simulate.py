@@ -6,7 +6,7 @@ from typer import Option
 
 import stentor
 from stentor.cli import options
-from stentor.files import refuse_existing, write_atomically
+from stentor.support.files import refuse_existing, write_atomically
 
 
 def _schedule(entries: list[str] | None) -> dict[str, list[tuple[float, float]]]:
@@ -34,7 +34,7 @@ def _releases(entries: list[str] | None) -> dict[str, list[float]]:
 
 
 def command(
-    model: options.Model,
+    model: options.ModelFile,
     until: Annotated[float, Option(help="The last time.")] = 10.0,
     points: Annotated[int, Option(help="How many evenly spaced times.")] = 201,
     bolus: Annotated[
@@ -60,7 +60,7 @@ def command(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Simulate a model, and give every species over time as CSV."""
-    from stentor.runs.tables import csv_text
+    from stentor.support.csv_text import csv_text
 
     if out:
         refuse_existing(out, overwrite)

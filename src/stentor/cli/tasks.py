@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 import stentor
 from stentor.cli import options
-from stentor.files import refuse_existing
+from stentor.support.files import refuse_existing
 
 
 def command(

@@ -7,7 +7,6 @@ from typing import Protocol
 
 import numpy as np
 
-from stentor.arrays import Floats, Ints
 from stentor.engine.clocks import HALTED, OUT_OF_STEPS, SOLVED
 from stentor.engine.halting import require_time_left, run_until
 from stentor.engine.kernel import Allowance, walk
@@ -23,8 +22,9 @@ from stentor.errors import SolverError
 from stentor.model.network import Network
 from stentor.model.parts import Species
 from stentor.model.self_made import self_made
+from stentor.support.arrays import Floats, Ints
+from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.batch import Batch
-from stentor.workers import SERIAL, Workers
 
 _LANES = lanes_per_row(np.float64)
 _TABLEAU = tuple(tuple(row) for row in DORMAND_PRINCE)

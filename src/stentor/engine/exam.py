@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from stentor.arrays import Floats
 from stentor.engine.accurate import Simulator
 from stentor.errors import SolverError
+from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch, flatten
 from stentor.tasks.checks import Check, Measure, Outcome, steady_skill
 from stentor.tasks.series import Series, Source, draw_from

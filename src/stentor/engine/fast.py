@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from numba.core.codegen import get_host_cpu_features
 
-from stentor.arrays import Floats
 from stentor.engine.clocks import OUT_OF_STEPS, SOLVED
 from stentor.engine.halting import NEVER
 from stentor.engine.kernel import Allowance, walk
@@ -17,6 +16,7 @@ from stentor.engine.sparsity import NO_SPARSITY, sparsity_of
 from stentor.engine.steppers import DORMAND_PRINCE, STABILISED, Euler, RungeKutta
 from stentor.engine.timeline import Timeline, series_in_lanes, series_on_own_clocks, variants_in_lanes
 from stentor.engine.wiring import NOT_A_SPECIES, Wiring
+from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch
 
 LANES = lanes_per_row(np.float32)

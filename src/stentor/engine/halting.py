@@ -8,8 +8,8 @@ from concurrent.futures import Future, wait
 
 import numpy as np
 
-from stentor.arrays import Ints
 from stentor.errors import TimeLimitError
+from stentor.support.arrays import Ints
 
 NEVER = np.zeros(1, np.int64)
 

@@ -6,7 +6,6 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from stentor.arrays import Floats, Ints
 from stentor.engine.clocks import MEMORY, SOLVED, STEPS_LEFT, STILL_GOING, advance, set_span, wind_up
 from stentor.engine.kicks import Kicking, kick
 from stentor.engine.kinetics import Generality, System, lay_out, start
@@ -17,6 +16,7 @@ from stentor.engine.switches import SWITCH_MARGIN
 from stentor.engine.tape import play
 from stentor.engine.timeline import Timeline
 from stentor.engine.wiring import Wiring
+from stentor.support.arrays import Floats, Ints
 from stentor.tasks.batch import ADD, HOLD, KICK, RELEASE, RESTORE, SAMPLE, SAVE
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from stentor.arrays import Flags, Floats, Ints
 from stentor.engine.wiring import END, NOT_A_SPECIES, Wiring
-from stentor.randomness import Word, stream
+from stentor.support.arrays import Flags, Floats, Ints
+from stentor.support.randomness import Word, stream
 from stentor.tasks.batch import Batch
 
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple, TypeAlias
 
-from stentor.arrays import Floats
 from stentor.engine.lanes import Lanes, Pointer, Rows, Used, as_rows, first_lane, from_row, inlined, pointer
 from stentor.engine.sparsity import Sparsity
 from stentor.engine.tape import play
 from stentor.engine.wiring import END, Wiring
+from stentor.support.arrays import Floats
 
 MOST_STAGES = 7
 CLOCK_ROWS = 12

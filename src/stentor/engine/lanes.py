@@ -15,7 +15,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from stentor.arrays import Floats
+from stentor.support.arrays import Floats
 
 Lanes: TypeAlias = Any
 Rows: TypeAlias = Any

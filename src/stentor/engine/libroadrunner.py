@@ -11,7 +11,6 @@ import libsbml
 import numpy as np
 import roadrunner
 
-from stentor.arrays import Floats
 from stentor.engine.accurate import smallest_level
 from stentor.engine.halting import require_time_left
 from stentor.engine.kicks import Kicking, kick, kicking_of
@@ -22,6 +21,7 @@ from stentor.engine.wiring import keys_of
 from stentor.errors import SolverError, unknown
 from stentor.model.network import upstream
 from stentor.model.parts import Species
+from stentor.support.arrays import Floats
 from stentor.tasks.batch import ADD, HOLD, KICK, RELEASE, SAMPLE, START, Batch
 
 _MOMENT = 1e-12

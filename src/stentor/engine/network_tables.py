@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stentor.arrays import Floats
 from stentor.engine.recorder import Recorder, Row
 from stentor.engine.wiring import NOT_A_SPECIES, Flux, Wiring, factor_rows, gathering, keys_of
 from stentor.errors import StentorError
 from stentor.model.formula import TIME, Formula, apply, names_in
 from stentor.model.network import Network
 from stentor.model.parts import Reaction
+from stentor.support.arrays import Floats
 
 
 class Tables(NamedTuple):

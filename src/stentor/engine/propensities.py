@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stentor.arrays import Flags, Floats, Ints
 from stentor.engine.network_tables import define_rules, port_rows
 from stentor.engine.recorder import Recorder, Row
 from stentor.engine.tape import Tape
@@ -15,6 +14,7 @@ from stentor.model.directions import directions
 from stentor.model.formula import TIME, Formula, apply
 from stentor.model.network import Network
 from stentor.model.parts import Side
+from stentor.support.arrays import Flags, Floats, Ints
 
 
 class Lists(NamedTuple):

@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from stentor.arrays import Floats, Ints
 from stentor.engine import tape
 from stentor.engine.tape import ADD, CHOOSE, DIVIDE, LESS, MULTIPLY, POWER, SUBTRACT, Tape
 from stentor.errors import StentorError
 from stentor.model.formula import TIME, Formula, evaluate, names_in
+from stentor.support.arrays import Floats, Ints
 
 Row: TypeAlias = int
 """While recording, a value's row is negative, since values come after the operations."""

@@ -5,15 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from stentor.arrays import Flags, Floats
 from stentor.engine.accurate import Accurate, Simulator
 from stentor.engine.exam import verdict_of
 from stentor.errors import StentorError
 from stentor.model.network import Network
+from stentor.support.arrays import Flags, Floats
+from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task
 from stentor.tasks.verdict import Verdict
-from stentor.workers import SERIAL, Workers
 
 REPORTING_PROTOCOLS = 500
 REPORTING_TOLERANCE = 1e-6

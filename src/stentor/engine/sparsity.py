@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from stentor.arrays import Ints
 from stentor.engine.wiring import END, Wiring
+from stentor.support.arrays import Ints
 
 
 class Sparsity(NamedTuple):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from stentor.arrays import Floats, Ints
 from stentor.engine.accurate import OfNetwork
 from stentor.engine.halting import run_until
 from stentor.engine.lanes import Pointer, Rows, as_rows, inlined, pointer
@@ -14,9 +13,10 @@ from stentor.engine.propensities import Lists, Propensities, firings_of, molecul
 from stentor.engine.tape import play
 from stentor.engine.timeline import Timeline, series_in_lanes
 from stentor.errors import SolverError, StentorError
-from stentor.randomness import Word, exponential, stream, uniform
+from stentor.support.arrays import Floats, Ints
+from stentor.support.randomness import Word, exponential, stream, uniform
+from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.batch import ADD, HOLD, RELEASE, SAMPLE, Batch
-from stentor.workers import SERIAL, Workers
 
 MOST_EVENTS = 1e9
 """For one run."""

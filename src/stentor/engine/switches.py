@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from stentor.arrays import Floats
 from stentor.model.formula import TIME, Formula, evaluate, names_in, parts_of
 from stentor.model.network import Network
 from stentor.model.parameters import formulas_of
+from stentor.support.arrays import Floats
 
 _GRID = 2**16
 SWITCH_MARGIN = 1e-12

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from stentor.arrays import Floats, Ints
 from stentor.engine.lanes import Pointer, Rows, choose, inlined, is_below, numbers
+from stentor.support.arrays import Floats, Ints
 
 ADD, SUBTRACT, MULTIPLY, DIVIDE, LESS, CHOOSE = range(6)
 POWER, EXP, LN, FLOOR, SIN, COS, TANH, ARCSIN, ARCTAN, FACTORIAL = range(6, 16)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stentor.arrays import Floats, Ints
+from stentor.support.arrays import Floats, Ints
 from stentor.tasks.batch import ADD, HOLD, KICK, RESTORE, SAMPLE, SAVE, Batch
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from stentor.arrays import Floats
 from stentor.engine.accurate import Simulator
 from stentor.errors import StentorError
+from stentor.support.arrays import Floats
 from stentor.tasks.batch import MOST_SAMPLES, Batch, flatten
 from stentor.tasks.series import Series, Targets, probed_plainly
 

@@ -7,9 +7,9 @@ from zlib import crc32
 
 import numpy as np
 
-from stentor.arrays import Floats, Ints
 from stentor.engine.recorder import Recorder, Row
 from stentor.engine.tape import MULTIPLY, Tape, empty_tape
+from stentor.support.arrays import Floats, Ints
 
 END = 2**31 - 1
 """Ends a species' terms. With a count instead, LLVM unrolls these very short loops and slows them."""

@@ -9,7 +9,6 @@ import libsbml
 import numpy as np
 
 from stentor.errors import StentorError
-from stentor.files import PathLike, naming, read_text, refuse_existing, write_atomically
 from stentor.formats import antimony_text, native, sbml_reader, sbml_writer
 from stentor.formats.archive import model_in
 from stentor.formats.sbml_document import parse
@@ -18,6 +17,7 @@ from stentor.model.formula import names_in
 from stentor.model.network import Network
 from stentor.model.parameters import formulas_of
 from stentor.model.units import Units
+from stentor.support.files import PathLike, naming, read_text, refuse_existing, write_atomically
 
 
 class _Format(NamedTuple):

@@ -6,7 +6,7 @@ import zlib
 from xml.parsers import expat
 
 from stentor.errors import StentorError
-from stentor.files import PathLike, naming, text_of
+from stentor.support.files import PathLike, naming, text_of
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> str:

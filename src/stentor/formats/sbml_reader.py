@@ -5,7 +5,6 @@ from collections import ChainMap, Counter
 from typing import Any
 
 from stentor.errors import StentorError, UnsupportedModelError
-from stentor.files import naming
 from stentor.formats.mass_action import recognised
 from stentor.formats.sbml_document import parse
 from stentor.formats.sbml_math import Translator
@@ -15,6 +14,7 @@ from stentor.model.formula import TIME, Formula, apply, evaluate, names_in, subs
 from stentor.model.network import Network, upstream
 from stentor.model.parameters import in_order
 from stentor.model.parts import Parameter, Reaction, Rule, Side, Species
+from stentor.support.files import naming
 
 
 def _refuse_other_dynamics(document: Any) -> None:

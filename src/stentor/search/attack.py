@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stentor.arrays import Floats
-from stentor.chemistry.tunable import Tunable
+from stentor.candidates.candidate import Candidate
 from stentor.engine.accurate import Accurate
 from stentor.engine.exam import UNSOLVABLE, Exam, findings_of, source_of
 from stentor.engine.fast import ROWS, Adaptive
 from stentor.engine.scoring import REPORTING_TOLERANCE
 from stentor.engine.wiring import Wiring
 from stentor.errors import SolverError
-from stentor.search.measure import Loss, tolerance_for
+from stentor.search.loss import Loss, tolerance_for
+from stentor.support.arrays import Floats
+from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.batch import Batch
 from stentor.tasks.checks import Outcome, blind_distance
 from stentor.tasks.task import Purpose, Task
 from stentor.tasks.verdict import Finding
-from stentor.workers import SERIAL, Workers
 
 MOST_LESSONS = 4
 
@@ -103,7 +103,7 @@ class Attacker:
     def _drill_for(self, lesson: Lesson, tolerance: float) -> Drill:
         return Drill(self._exam, lesson, tolerance)
 
-    def attack(self, candidate: Tunable, room: float = ROOM_TO_ATTACK) -> Damage:
+    def attack(self, candidate: Candidate, room: float = ROOM_TO_ATTACK) -> Damage:
         constants = candidate.constants(candidate.values[:, None])
 
         def read(batch: Batch) -> Floats:
@@ -114,7 +114,7 @@ class Attacker:
 
         return self._damage(self._exam.sit(read, ROWS), room)
 
-    def _drained(self, candidate: Tunable, tolerance: float, workers: Workers = SERIAL) -> Accurate:
+    def _drained(self, candidate: Candidate, tolerance: float, workers: Workers = SERIAL) -> Accurate:
         """A species that grows back from next to nothing gives whatever a solver's rounding makes of it.
 
         Under a faint drain it runs away below zero, so that it cannot go unseen.
@@ -122,17 +122,17 @@ class Attacker:
         drain = self.drain * self._task.example.typical_level / self._task.duration
         return Accurate(candidate.network(), tolerance, workers, drain=drain)
 
-    def is_fragile(self, candidate: Tunable) -> bool:
+    def is_fragile(self, candidate: Candidate) -> bool:
         """Whether a few cases of some check cannot be solved under the drain."""
         return not self._glimpse.can_be_solved(self._drained(candidate, 1e-4))
 
     def confirm(
-        self, candidate: Tunable, turn: int = 0, room: float = ROOM_TO_CONFIRM, workers: Workers = SERIAL
+        self, candidate: Candidate, turn: int = 0, room: float = ROOM_TO_CONFIRM, workers: Workers = SERIAL
     ) -> Damage:
         simulator = self._drained(candidate, REPORTING_TOLERANCE, workers)
         return self._damage(findings_of(simulator, self._confirming[turn % _SETS_TO_CONFIRM]), room)
 
-    def confirm_thoroughly(self, candidate: Tunable, turn: int) -> Damage:
+    def confirm_thoroughly(self, candidate: Candidate, turn: int) -> Damage:
         """A check that one rare case could fail faces every set, or the verdict would too often find that case.
 
         Those are the checks that pass narrowly, and those for running away, of which no near miss gives warning.

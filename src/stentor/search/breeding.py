@@ -6,9 +6,9 @@ from random import Random
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.moves import founder, neighbour
 from stentor.chemistry.rules import Rules
-from stentor.search.measure import Loss
+from stentor.search.least_squares import Budget, Refinement
+from stentor.search.loss import Loss
 from stentor.search.pricing import with_best_addition
-from stentor.search.refine import Budget, Refinement
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,15 @@
 import numpy as np
 from pydantic import Field
 
-from stentor.chemistry.tunable import Tunable
+from stentor.candidates.candidate import Candidate
 from stentor.engine.fast import LANES
 from stentor.errors import StentorError
 from stentor.search.attack import Attacker, Lesson, remembered
-from stentor.search.measure import Loss, rate_errors
-from stentor.search.refine import Budget, Refinement, scattered
-from stentor.settings import Seed, Settings
+from stentor.search.least_squares import Budget, Refinement, scattered
+from stentor.search.loss import Loss, rate_errors
+from stentor.support.settings import Seed, Settings
+from stentor.support.workers import Workers
 from stentor.tasks.task import Purpose, Task
-from stentor.workers import Workers
 
 _PATIENCE = 30.0
 _MOST_MENDS = 4
@@ -23,7 +23,7 @@ class Fitting(Settings):
     robust: float = Field(0.0, ge=0, le=0.5)
 
 
-def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) -> tuple[Tunable, int]:
+def fit_values(start: Candidate, task: Task, settings: Fitting, workers: Workers) -> tuple[Candidate, int]:
     """The best fit that passes the task's test, which may be the start itself, and the evaluations spent."""
 
     def loss(count: int, purpose: Purpose, tolerance: float, draws: int) -> Loss:
@@ -43,7 +43,7 @@ def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) 
     choosing = loss(128 // fewer, Purpose.CHOOSING, tolerance, LANES)
     budgets = list[Budget]()
 
-    def fitted(candidate: Tunable, measure: Loss, least_gain: float) -> Tunable:
+    def fitted(candidate: Candidate, measure: Loss, least_gain: float) -> Candidate:
         budgets.append(budget := Budget())
         return Refinement(candidate, measure, budget).run(15 if settings.robust else 40, least_gain).best
 
@@ -53,7 +53,7 @@ def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) 
     polished = workers.map(lambda leader: fitted(leader, fine, 1e-3), leaders)
     finalists, attacker = [*leaders, *polished], Attacker(task, settings.seed)
 
-    def mended(candidate: Tunable) -> Tunable:
+    def mended(candidate: Candidate) -> Candidate:
         lessons: tuple[Lesson, ...] = ()
         for turn in range(_MOST_MENDS):
             budgets.append(Budget(spent=2 * attacker.cost))
@@ -65,7 +65,7 @@ def fit_values(start: Tunable, task: Task, settings: Fitting, workers: Workers) 
             candidate = fitted(candidate, attacker.taught(fine, lessons, turn), 0.01)
         return candidate
 
-    def failings(candidate: Tunable) -> int:
+    def failings(candidate: Candidate) -> int:
         """0 for a pass with room to spare, 1 for a narrow pass, and 2 for none."""
         budgets.append(Budget(spent=attacker.cost))
         if not attacker.confirm(candidate).shortfall:

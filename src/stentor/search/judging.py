@@ -7,7 +7,7 @@ import numpy as np
 from stentor.chemistry.genome import Genome
 from stentor.engine.fast import LANES
 from stentor.search.attack import Attacker, Damage, Lesson, remembered
-from stentor.search.measure import Loss, rate_errors
+from stentor.search.loss import Loss, rate_errors
 from stentor.search.state import Member
 from stentor.tasks.task import Purpose, Task
 

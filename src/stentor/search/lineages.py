@@ -15,12 +15,12 @@ from stentor.chemistry.rules import Rules
 from stentor.search.attack import Lesson, remembered
 from stentor.search.breeding import Breeder
 from stentor.search.judging import Judge
-from stentor.search.measure import Loss, rate_errors
+from stentor.search.least_squares import Budget, Refinement
+from stentor.search.loss import Loss, rate_errors
 from stentor.search.merit import COST_OF_A_REACTION, join, joins, merit, tested_loss
-from stentor.search.refine import Budget, Refinement
 from stentor.search.state import Limits, Member, SearchState
+from stentor.support.workers import Workers
 from stentor.tasks.task import Purpose, Task
-from stentor.workers import Workers
 
 _JOBS = 24
 _LINEAGES = 48

@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from stentor.arrays import Floats
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.mutation import first_genome, mutate, python_random
 from stentor.chemistry.rules import Rules
@@ -21,10 +20,11 @@ from stentor.engine.scoring import score_readings
 from stentor.errors import SolverError
 from stentor.search.attack import Attacker
 from stentor.search.state import Limits, Member, SearchState
-from stentor.settings import Settings
+from stentor.support.arrays import Floats
+from stentor.support.settings import Settings
+from stentor.support.workers import Workers
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task
-from stentor.workers import Workers
 
 _USUAL_EVALUATIONS = 100_000
 

@@ -4,12 +4,12 @@ from random import Random
 
 import numpy as np
 
-from stentor.arrays import Floats
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.moves import with_dormant_reactions, with_dormant_sources, with_recruit
 from stentor.engine.fast import LANES
-from stentor.search.measure import Loss
-from stentor.search.refine import Budget, Refinement
+from stentor.search.least_squares import Budget, Refinement
+from stentor.search.loss import Loss
+from stentor.support.arrays import Floats
 
 _PROBE = 2e-4
 """The rate at which a reaction is tried, as a share of the fastest allowed."""

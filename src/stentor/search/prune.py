@@ -6,17 +6,17 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from stentor.chemistry.tunable import Tunable
+from stentor.candidates.candidate import Candidate
 from stentor.engine.accurate import Accurate
 from stentor.engine.exam import passes
 from stentor.engine.scoring import REPORTING_TOLERANCE
 from stentor.model.network import Network
 from stentor.search.attack import ROOM_TO_ATTACK, Attacker, Lesson, remembered
-from stentor.search.measure import Loss, tunable_for
-from stentor.search.refine import Budget, Refinement
-from stentor.settings import Settings
+from stentor.search.least_squares import Budget, Refinement
+from stentor.search.loss import Loss, candidate_for
+from stentor.support.settings import Settings
+from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.task import Purpose, Task
-from stentor.workers import SERIAL, Workers
 
 _PATIENCE = 10.0
 _MOST_REFITS = 12
@@ -31,7 +31,7 @@ class Pruning(Settings):
 
 
 class Stage(NamedTuple):
-    candidate: Tunable
+    candidate: Candidate
     loss: float
 
 
@@ -49,7 +49,7 @@ class Pruned:
 class _Guard:
     """Keeps a network that passes the task's test passing. It asks for room to spare only if there was some."""
 
-    def __init__(self, start: Tunable, task: Task, workers: Workers) -> None:
+    def __init__(self, start: Candidate, task: Task, workers: Workers) -> None:
         self._task, self._workers = task, workers
         self.attacker = Attacker(task, seed=0)
         self.lessons: tuple[Lesson, ...] = ()
@@ -59,10 +59,10 @@ class _Guard:
         rooms = (ROOM_TO_ATTACK, ROOM_TO_ATTACK / 2, 0.0) if self._must_pass else ()
         self._room = next((room for room in rooms if not self.attacker.attack(start, room).shortfall), None)
 
-    def _passes(self, candidate: Tunable) -> bool:
+    def _passes(self, candidate: Candidate) -> bool:
         return passes(Accurate(candidate.network(), REPORTING_TOLERANCE, self._workers), self._task)
 
-    def holds(self, candidate: Tunable) -> bool:
+    def holds(self, candidate: Candidate) -> bool:
         """The quick test. What breaks a candidate is remembered for later refits."""
         if self._room is None:
             return True
@@ -70,7 +70,7 @@ class _Guard:
         self.lessons = remembered(damage.lessons, self.lessons)
         return not damage.shortfall
 
-    def confirms(self, candidate: Tunable) -> bool:
+    def confirms(self, candidate: Candidate) -> bool:
         """The verdict's own cases come last, and can only send pruning back."""
         if not self._must_pass:
             return True
@@ -80,7 +80,7 @@ class _Guard:
 
 def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Workers = SERIAL) -> Pruned:
     """Decides on protocols of its own, and keeps only stages that the accurate solver confirms and that pass."""
-    start = tunable_for(network, task)
+    start = candidate_for(network, task)
 
     def loss_on(protocols: int, growth: float, tolerance: float) -> Loss:
         batch = task.thin(
@@ -115,7 +115,7 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
     limit = limit_after(whole, 0.88)
     refits = settings.rule == "refit" and not too_stiff
 
-    def refitted(candidate: Tunable, loss: Loss, steps: int, most_stops: float = 1000) -> Stage:
+    def refitted(candidate: Candidate, loss: Loss, steps: int, most_stops: float = 1000) -> Stage:
         fitted = (
             Refinement(candidate, guard.attacker.taught(loss, guard.lessons, len(path), most_stops), Budget())
             .run(steps, 0.01)

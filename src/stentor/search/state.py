@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, Self
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.rules import Rules
 from stentor.search.attack import Lesson
-from stentor.workers import SERIAL, Workers
+from stentor.support.workers import SERIAL, Workers
 
 
 class Member(NamedTuple):

@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stentor.arrays import Flags, Floats, Ints
 from stentor.errors import StentorError, unknown
+from stentor.support.arrays import Flags, Floats, Ints
 from stentor.tasks.responses import WINDOW, Responses
 from stentor.tasks.series import Series
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from stentor.errors import StentorError, unknown
-from stentor.files import PathLike, naming, read_text
-from stentor.settings import Settings
+from stentor.support.files import PathLike, naming, read_text
+from stentor.support.settings import Settings
 from stentor.tasks.csv_task import Columns, csv_task
 from stentor.tasks.learning import FIVE, Stimulation, learning_task
 from stentor.tasks.logic import Gate, logic_task

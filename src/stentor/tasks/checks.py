@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from stentor.arrays import Floats, Ints
 from stentor.errors import StentorError, unknown
+from stentor.support.arrays import Floats, Ints
 from stentor.tasks.arithmetic import comparison, evaluate, names_in
 from stentor.tasks.batch import Batch
 from stentor.tasks.series import Source

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from pydantic import field_validator
 
-from stentor.arrays import Flags, Floats
 from stentor.errors import StentorError
 from stentor.model.units import CONCENTRATION_UNITS, TIME_UNITS, Units
-from stentor.settings import Settings
-from stentor.spreadsheet import Sheet, parse_sheet, split_unit
+from stentor.support.arrays import Flags, Floats
+from stentor.support.settings import Settings
+from stentor.support.spreadsheet import Sheet, parse_sheet, split_unit
 from stentor.tasks.series import Doses, Series, Targets
 from stentor.tasks.task import Task
 

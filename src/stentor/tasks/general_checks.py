@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from stentor.arrays import Floats
+from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch
 from stentor.tasks.checks import Check, Measure, Outcome, SkillKept
 from stentor.tasks.series import (

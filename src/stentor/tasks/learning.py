@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from stentor.arrays import Flags, Floats, Ints
-from stentor.settings import Settings
+from stentor.support.arrays import Flags, Floats, Ints
+from stentor.support.settings import Settings
 from stentor.tasks.series import Doses, Protocol, Series, Targets
 from stentor.tasks.task import Task
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from pydantic import field_validator
 
-from stentor.arrays import Floats, Ints
-from stentor.settings import Settings
+from stentor.support.arrays import Floats, Ints
+from stentor.support.settings import Settings
 from stentor.tasks.checks import Check, Within
 from stentor.tasks.series import Doses, Protocol, Series, Targets
 from stentor.tasks.task import Task

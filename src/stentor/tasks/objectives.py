@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stentor.arrays import Floats
 from stentor.errors import StentorError
+from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch
 from stentor.tasks.series import Series
 from stentor.tasks.task import Objective

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from stentor.arrays import Floats
-from stentor.settings import Settings
+from stentor.support.arrays import Floats
+from stentor.support.settings import Settings
 from stentor.tasks.batch import Batch
 from stentor.tasks.checks import Check, Measure, Outcome
 from stentor.tasks.general_checks import does_not_grow, left_running

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from stentor.arrays import Floats
+from stentor.support.arrays import Floats
 from stentor.tasks.checks import Check, Measure, Outcome, SkillAtLeast, SkillKept
 from stentor.tasks.series import Doses, Protocol, Series, Targets, log_uniform
 from stentor.tasks.task import Task

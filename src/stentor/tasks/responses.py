@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from stentor.arrays import Flags, Floats, Ints
 from stentor.errors import StentorError
+from stentor.support.arrays import Flags, Floats, Ints
 from stentor.tasks.series import Probe, Series
 
 WINDOW = np.array([0.03, 0.08, 0.16, 0.28, 0.42, 0.58, 0.78, 1.0])

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stentor.arrays import Floats
+from stentor.support.arrays import Floats
 
 DURATIONS_TO_REST = 100
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from stentor.arrays import Floats
 from stentor.errors import StentorError, unknown
 from stentor.model.units import Units
+from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch, flatten
 from stentor.tasks.checks import Check, SkillAtLeast, SkillKept
 from stentor.tasks.general_checks import NAMES, Name, Subject, general_check

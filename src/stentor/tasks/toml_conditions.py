@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from stentor.arrays import Floats
 from stentor.errors import StentorError, unknown
-from stentor.files import naming
-from stentor.settings import Strict
+from stentor.support.arrays import Floats
+from stentor.support.files import naming
+from stentor.support.settings import Strict
 from stentor.tasks.series import Doses, Kicks, Series, Targets
 from stentor.tasks.toml_values import Quantities, Variables, amount, amounts
 

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from stentor.errors import StentorError, unknown
-from stentor.files import naming
-from stentor.settings import Strict
+from stentor.support.files import naming
+from stentor.support.settings import Strict
 from stentor.tasks.toml_conditions import Setting, require_known
 from stentor.tasks.toml_values import Names, Quantities, Variables, amount, amounts
 from stentor.tasks.trials import Group, Phase, Schedule, Spread, Trial

@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import Field, ValidationError
 
 from stentor.errors import StentorError, unknown
-from stentor.files import naming
 from stentor.model.units import Units
-from stentor.settings import Strict, describe
+from stentor.support.files import naming
+from stentor.support.settings import Strict, describe
 from stentor.tasks.batch import flatten
 from stentor.tasks.checks import Check, Contrast, Lead, Outcome, Quiet, Rule, SkillAtLeast, SkillKept, Within
 from stentor.tasks.general_checks import Name, stays_bounded

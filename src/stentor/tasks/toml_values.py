@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, PlainValidator
 
 from stentor.errors import StentorError
-from stentor.files import naming
+from stentor.support.files import naming
 from stentor.tasks.arithmetic import calculate
 from stentor.tasks.series import log_uniform
 

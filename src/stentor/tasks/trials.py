@@ -6,8 +6,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from stentor.arrays import Floats, Ints
 from stentor.errors import StentorError
+from stentor.support.arrays import Floats, Ints
 from stentor.tasks.series import Doses, Probe, Protocol, Series, Targets
 
 MOST_TRIALS = 10_000

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from stentor.arrays import Floats
+from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch
 
 

@@ -1,1 +1,0 @@
-"""What a network does and how: beliefs, manipulations, motifs and assays."""

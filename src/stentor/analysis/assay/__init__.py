@@ -1,1 +1,0 @@
-"""Does a model learn? A battery of tests against proper controls, for any simulator."""

@@ -1,0 +1,108 @@
+"""Tuning a model that has laws or rules, through its own named parameters."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from stentor.candidates.candidate import WIDEST_CHANGE, Knobs
+from stentor.chemistry.rules import Rules
+from stentor.engine.network_tables import Tables, tables_of
+from stentor.engine.switches import conditions_on_time
+from stentor.engine.wiring import Wiring
+from stentor.errors import UnsupportedModelError
+from stentor.model.formula import evaluate
+from stentor.model.network import Network
+from stentor.model.parameters import formulas_of
+from stentor.model.parts import Reaction
+from stentor.support.arrays import Floats
+
+
+def _as_law(reaction: Reaction) -> Reaction:
+    forward = reaction.forward if reaction.forward_formula is None else reaction.forward_formula
+    reverse = reaction.reverse if reaction.reverse_formula is None else reaction.reverse_formula
+    law = reaction.flux(forward, reverse, reaction.quantum)
+    return Reaction(reaction.id, reaction.reactants, reaction.products, law=law)
+
+
+@dataclass(frozen=True, eq=False)
+class ByParameters:
+    """Its values are logarithms of factors on the parameters in `names`, so one that is shared stays shared."""
+
+    base: Network
+    rules: Rules
+    names: tuple[str, ...]
+    values: Floats
+
+    @classmethod
+    def of(cls, network: Network, rules: Rules) -> Self:
+        if conditions_on_time(network):
+            raise UnsupportedModelError(
+                "a model that switches at times of its own cannot be fitted or pruned; give those pulses in the task"
+            )
+        network = network.with_named_rates()
+        kept = [each for each in network.reactions if rules.kept.get(rules.sides_of(each)) is not None]
+        fixed = network.behind(formulas_of(kept, ()))
+        names = tuple(name for name in network.adjustable if name not in fixed)
+        return cls(network, rules, names, np.zeros(len(names)))
+
+    @cached_property
+    def _tables(self) -> Tables:
+        base = self.base
+        follows = [
+            name
+            for name in base.assignments
+            if name in base.constants and base.behind([name]) & {*self.names}
+        ]
+        as_laws = base.with_reactions(tuple(map(_as_law, base.reactions)))
+        return tables_of(as_laws, self.rules.ports, np.float32, {*self.names, *follows})
+
+    @property
+    def wiring(self) -> Wiring:
+        return self._tables.wiring
+
+    @cached_property
+    def knobs(self) -> Knobs:
+        widest = np.full(len(self.names), WIDEST_CHANGE)
+        return Knobs(np.arange(len(self.names)), -widest, widest, widest * np.nan)
+
+    @property
+    def size(self) -> int:
+        return len(self.base.conversions)
+
+    @property
+    def removable(self) -> list[int]:
+        conversions = enumerate(self.base.conversions)
+        return [place for place, each in conversions if self.rules.sides_of(each) not in self.rules.kept]
+
+    def _parameters(self, values: Floats) -> dict[str, Floats]:
+        return {
+            name: self.base.constants[name] * factor
+            for name, factor in zip(self.names, np.exp(values), strict=True)
+        }
+
+    def constants(self, values: Floats) -> Floats:
+        tables, known = self._tables, self.base.constants | self._parameters(values)
+        for name, formula in self.base.assignments.items():
+            if name in known:
+                known[name] = evaluate(formula, known)
+        constants = np.multiply.outer(tables.constants, np.ones(values.shape[1:]))
+        first = len(constants) - len(tables.states) - len(tables.fitted_formulas)
+        for place, formula in enumerate(tables.fitted_formulas, first):
+            constants[place] = evaluate(formula, known)
+        return constants
+
+    def with_values(self, values: Floats) -> Self:
+        other = replace(self, values=values)
+        vars(other).update(_tables=self._tables)
+        return other
+
+    def without(self, reaction: int) -> Self:
+        network = self.network()
+        return self.of(network.without(network.conversions[reaction], self.rules.ports), self.rules)
+
+    def network(self) -> Network:
+        return self.base.with_parameters(
+            {name: float(each) for name, each in self._parameters(self.values).items()}
+        )

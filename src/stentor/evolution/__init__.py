@@ -1,0 +1,1 @@
+"""`evolve`: planning a run, driving its search, and its result."""

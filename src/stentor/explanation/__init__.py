@@ -1,0 +1,1 @@
+"""`explain` and `prune`: what a network does, and how."""

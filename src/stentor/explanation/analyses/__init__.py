@@ -1,0 +1,1 @@
+"""Experiments on a network. Each gives data, and draws nothing."""

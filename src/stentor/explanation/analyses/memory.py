@@ -1,0 +1,147 @@
+"""Where a network keeps its memory, from experiments on it.
+
+A long-term memory carries the learnt response: move its level from a trained network into an untrained
+one, and the response moves too. A short-term memory carries one stimulus across the gap to the other:
+erase it within the gap, and the pairing leaves no mark.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from stentor.engine.accurate import Accurate
+from stentor.engine.trajectory import trajectories
+from stentor.explanation.analyses.manipulations import TOLERANCE, manipulations, skill_lost
+from stentor.explanation.analyses.roles import Pulse, Roles, given, pulses_of, roles_of
+from stentor.model.network import Network
+from stentor.support.arrays import Floats
+from stentor.support.workers import SERIAL, Workers
+from stentor.tasks.batch import flatten
+from stentor.tasks.series import Series, Targets
+from stentor.tasks.task import Task
+
+LONG_TERM, SHORT_TERM = "long-term memory", "short-term memory"
+
+_WINDOWS_TO_SETTLE = 3
+_LEAST_RESPONSE, _LEAST_SHARE = 0.1, 0.25
+_RESTS = np.concatenate(([0.0], np.geomspace(0.05, 1500, 90)))
+"""In response windows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """`evidence` has a row for each species, and `manipulations` one for each push on a species."""
+
+    long_term: tuple[str, ...]
+    short_term: tuple[str, ...]
+    evidence: pd.DataFrame
+    manipulations: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class _Bench:
+    """Short experiments that begin from given states, each a row of concentrations."""
+
+    network: Network
+    roles: Roles
+
+    def run(self, states: Sequence[Floats] | Floats, dosed: Pulse | None, times: Floats) -> Floats:
+        ids, experiment = self.network.ids, given(Series("", times[-1]), [dosed] if dosed else [])
+        settable = [(place, name) for place, name in enumerate(ids) if name not in self.network.assignments]
+        series = [
+            replace(experiment, start={name: max(state[place], 0.0) for place, name in settable})
+            for state in states
+        ]
+        return trajectories(Accurate(self.network, TOLERANCE).readings, ids, series, times)
+
+    def after(self, states: Sequence[Floats] | Floats, dosed: Pulse | None, time: float) -> Floats:
+        return self.run(states, dosed, np.array([time]))[:, :, 0]
+
+    def response(self, states: Floats) -> Floats:
+        times = self.roles.window * np.arange(1, 21) / 20
+        return self.run(states, self.roles.cue, times)[:, self.network.index(self.roles.output)].mean(axis=1)
+
+
+def _trained_states(network: Network, roles: Roles) -> tuple[Floats, Floats]:
+    """The mean state at the probe, or a little after the last dose, where a response is wanted and where it is not."""
+    read = []
+    for series, _ in roles.lives:
+        last = pulses_of(series)[-1]
+        end = (
+            series.probe.time
+            if series.probe
+            else last.time + (last.width or 0) + _WINDOWS_TO_SETTLE * roles.window
+        )
+        read.append(replace(series, targets=dict.fromkeys(network.ids, Targets(end)), probe=None))
+    wanted = np.array([any(each.is_high for each in answers) for _, answers in roles.lives])
+    states = Accurate(network, TOLERANCE).readings(flatten(read)).reshape(len(read), -1)
+    return states[wanted].mean(axis=0), states[~wanted].mean(axis=0)
+
+
+def _transplants(host: Floats, donor: Floats) -> Floats:
+    """The host, the donor, then the host with each one species taken from the donor."""
+    return np.vstack((host, donor, np.where(np.eye(len(host), dtype=bool), donor, host)))
+
+
+def _shares(outcomes: Floats, least: float) -> Floats:
+    whole = outcomes[1] - outcomes[0]
+    return (outcomes[2:] - outcomes[0]) / whole if abs(whole) > least else np.zeros(len(outcomes) - 2)
+
+
+def _half_lives(bench: _Bench, first: Floats, second: Floats) -> Floats:
+    """How long each species takes, at rest, to lose half the difference between two states for good."""
+    difference = np.abs(np.subtract(*bench.run([first, second], None, bench.roles.window * _RESTS)))
+    lasting = difference > difference[:, :1] / 2
+    last = len(_RESTS) - 1 - np.argmax(lasting[:, ::-1], axis=1)
+    return np.where(
+        difference[:, 0] > 1e-9 * bench.roles.level,
+        bench.roles.window * np.append(_RESTS[1:], np.inf)[last],
+        np.nan,
+    )
+
+
+def find_memory(network: Network, task: Task, workers: Workers = SERIAL) -> Memory:
+    """For a task of conditioning. Other tasks get the manipulations alone."""
+    pushes = manipulations(network, task, workers)
+    evidence = pd.DataFrame({"species": network.ids})
+    if (roles := roles_of(task)) is None:
+        return Memory((), (), evidence, pushes)
+    bench = _Bench(network, roles)
+    quiet = _WINDOWS_TO_SETTLE * roles.window
+    trained, untrained = _trained_states(network, roles)
+    carried = (
+        sum(
+            _shares(bench.response(_transplants(*pair)), _LEAST_RESPONSE * roles.level)
+            for pair in ((trained, untrained), (untrained, trained))
+        )
+        / 2
+    )
+    evidence["response_carried"] = carried
+    evidence["half_life"] = _half_lives(bench, trained, untrained)
+    worst = pushes.groupby("species").standing.min().reindex(network.ids).to_numpy()
+    evidence["skill_lost_when_pushed"] = skill_lost(pushes.standing[0], worst)
+    matters = ~(evidence.skill_lost_when_pushed < 0.3 * max(0, pushes.standing[0]))
+    long_term = (
+        matters & (evidence.half_life > quiet) & (carried >= min(_LEAST_SHARE, max(0.1, np.max(carried))))
+    )
+    evidence["trace_carried"], evidence["trace_half_life"] = 0.0, np.nan
+    if long_term.any():
+        store = int(evidence.response_carried.where(long_term).idxmax())
+        midway, least = (trained + untrained) / 2, 0.01 * abs(trained[store] - untrained[store])
+        for first, second in ((roles.cue, roles.reinforcer), (roles.reinforcer, roles.cue)):
+            primed, idle = (
+                bench.after([midway], dosed, roles.gap or roles.window)[0] for dosed in (first, None)
+            )
+            states = _transplants(primed, idle)
+            mark = (bench.after(states, second, quiet) - bench.after(states, None, quiet))[:, store]
+            if (shares := _shares(mark, least))[~long_term].max(initial=0) >= _LEAST_SHARE:
+                evidence["trace_carried"], evidence["trace_half_life"] = (
+                    shares,
+                    _half_lives(bench, primed, idle),
+                )
+                break
+    short_term = matters & ~long_term & (evidence.trace_carried >= _LEAST_SHARE)
+    evidence["role"] = np.select([long_term, short_term], [LONG_TERM, SHORT_TERM], "")
+    return Memory(tuple(evidence.species[long_term]), tuple(evidence.species[short_term]), evidence, pushes)

@@ -1,0 +1,1 @@
+"""`refine`: fitting a model's values to a task."""

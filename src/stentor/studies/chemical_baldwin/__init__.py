@@ -1,0 +1,1 @@
+"""The two papers joined: does a network's own learning guide its evolution?"""

@@ -1,0 +1,1 @@
+"""`reproduce`: each paper's claims, beside what we measure."""

@@ -1,0 +1,1 @@
+"""`sweep`: replicates over a grid of settings."""

@@ -1,0 +1,1 @@
+"""What every feature shares: settings, files, threads, run folders, jobs, and the kit for pages and plots."""

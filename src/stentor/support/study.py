@@ -1,0 +1,66 @@
+"""What every study gives back, and the folder that it may be written to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from stentor.support.csv_text import write_csv
+from stentor.support.files import PathLike
+from stentor.support.job_pool import JobPool
+from stentor.support.journal import JobRunner
+from stentor.support.page import Page
+from stentor.support.plots import require_figure_format
+from stentor.support.progress import Progress
+from stentor.support.run_folder import RunFolder, new_folder
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Each table is also an attribute, as in `findings.generations`, and a CSV file in the folder."""
+
+    page: Page
+    tables: dict[str, pd.DataFrame]
+    details: str = ""
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        try:
+            return vars(self)["tables"][name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def __str__(self) -> str:
+        return "\n".join([self.details, ""] * bool(self.details) + self.page.finding)
+
+    def __repr__(self) -> str:
+        return f"<Findings with the tables {', '.join(self.tables)}>"
+
+    def _repr_html_(self) -> str:
+        return self.page._repr_html_()
+
+
+Study: TypeAlias = Callable[[dict[str, Any], JobRunner], Findings]
+"""From a plan of plain data, which a folder can store, to the findings."""
+
+
+def carry_out(
+    study: Study, plan: dict[str, Any], pool: JobPool, folder: RunFolder | None, progress: Progress
+) -> Findings:
+    findings = study(plan, JobRunner(pool, folder, progress))
+    if folder:
+        progress("writing the report", None)
+        for name, table in findings.tables.items():
+            write_csv(table, folder.path / f"{name}.csv")
+        findings.page.save(folder.path, plan.get("figures", "svg"))
+    return findings
+
+
+def begin(
+    study: Study, plan: dict[str, Any], pool: JobPool, out: PathLike | None, progress: Progress
+) -> Findings:
+    require_figure_format(plan.get("figures", "svg"))
+    if out is None:
+        return carry_out(study, plan, pool, None, progress)
+    with new_folder(out, plan) as folder:
+        return carry_out(study, plan, pool, folder, progress)

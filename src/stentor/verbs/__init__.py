@@ -1,1 +1,0 @@
-"""The public verbs, which join the layers below. `stentor` exports each of them."""
