@@ -46,7 +46,7 @@ def theirs(runner, names):
 
 def ours(network, names, tolerance):
     simulator = Accurate(network, tolerance, deadline=time.monotonic() + 20)
-    return trajectories(simulator.readings_with_gaps, names, [Series("", TIMES[-1])], TIMES)[0]
+    return trajectories(simulator.recorded, names, [Series("", TIMES[-1])], TIMES)[0]
 
 
 def compared(network):

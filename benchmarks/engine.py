@@ -4,6 +4,8 @@ import os
 import sys
 from random import Random
 
+from stentor.chemistry.genome import Genome
+
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 import numpy as np
@@ -11,11 +13,10 @@ import rivals
 from common import best_time, describe_machine, peak_megabytes, show, target
 
 import stentor
-from stentor.chemistry.mutation import first_genome, first_values, propose_reaction
-from stentor.chemistry.rules import Chemistry
+from stentor.chemistry.mutation import first_genome, propose_reaction
+from stentor.chemistry.settings import ChemistrySettings
 from stentor.engine.fast import FixedStep
 from stentor.engine.network_tables import tables_of
-from stentor.search.loss import rules_for
 from stentor.tasks.learning import Stimulation, learning_task
 from stentor.tasks.task import Purpose
 
@@ -26,7 +27,7 @@ BATCH = TASK.batch(10, Purpose.TRAINING)
 def random_network(reactions, seed=0, max_length=4):
     rng = Random(seed)
     draft = first_genome(
-        rules_for(TASK, Chemistry(max_length=max_length, max_species=200, max_reactions=1000)), rng
+        rules_for(TASK, ChemistrySettings(max_length=max_length, max_species=200, max_reactions=1000)), rng
     ).draft()
     draft.rates = {}
     while len(draft.rates) < reactions:
@@ -35,7 +36,7 @@ def random_network(reactions, seed=0, max_length=4):
             for label in reaction[0] + reaction[1]:
                 draft.species.setdefault(label, first_values(draft.rules, rng))
     draft.drop_idle_species()
-    return draft.genome().network()
+    return Genome.of(draft).network()
 
 
 def ours(network, batch=BATCH):

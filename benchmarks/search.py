@@ -17,13 +17,13 @@ from common import describe_machine, show, target
 
 import stentor
 from stentor.chemistry.moves import founder
-from stentor.chemistry.rules import Chemistry
+from stentor.chemistry.settings import ChemistrySettings
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import reporting_batch, score
 from stentor.evolution.plan import plan_run
 from stentor.evolution.result import Result
 from stentor.evolution.run import evolution
-from stentor.search.loss import Loss, rules_for
+from stentor.search.loss import Loss
 from stentor.support.plots import Plot, legend_below, lines, log_axis, panels
 from stentor.support.workers import threads
 from stentor.tasks.task import Purpose, Task
@@ -122,7 +122,7 @@ def _cma(job):
     name, seed, seconds = job
     task, rng, leaders, best = stentor.get_task(name), Random(seed), [], np.inf
     rules, loss = (
-        rules_for(task, Chemistry()),
+        rules_for(task, ChemistrySettings()),
         Loss(task, task.thin(task.batch(12, Purpose.TRAINING, seed), 3.0), 0.05),
     )
     loss(founder(rules, rng))

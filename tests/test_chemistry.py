@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stentor
-from stentor.chemistry.formulas import is_possible
 from stentor.chemistry.given import genome_of
 from stentor.chemistry.moves import neighbour, with_dormant_reactions
 from stentor.chemistry.mutation import first_genome, mutate
-from stentor.chemistry.rules import Chemistry, Rules, kinds_of
+from stentor.chemistry.protocol import Chemistry
+from stentor.chemistry.settings import ChemistrySettings, kinds_of
 
 chemistries = st.builds(
-    Chemistry,
+    ChemistrySettings,
     kind=st.sampled_from(["aggregate", "rearrangement", "polymer"]),
     alphabet=st.integers(2, 4),
     max_length=st.integers(3, 6),
@@ -24,7 +24,7 @@ seeds = st.integers(0, 10**6)
 
 def descendants(chemistry, seed):
     """Down one line, by the paper's mutations and then by the default search's moves."""
-    genome = first_genome(Rules(chemistry, ("S", "C", "O"), ("O",)), Random(seed))
+    genome = first_genome(Chemistry(chemistry, ("S", "C", "O"), ("O",)), Random(seed))
     rng, choices = np.random.default_rng(seed), Random(seed)
     for step in range(50):
         yield genome
@@ -63,7 +63,7 @@ def test_rate_constants_obey_detailed_balance_round_every_cycle(chemistry, seed)
 @given(seeds)
 def test_the_open_chemistry_keeps_a_designers_constraints(seed):
     keep = {"S + X1 -> O": 2.5, "O -> B1": "free"}
-    chemistry = Chemistry(
+    chemistry = ChemistrySettings(
         kind="open",
         max_species=5,
         max_reactions=7,
@@ -95,7 +95,7 @@ def test_dormant_reactions_and_new_formulas_leave_the_behaviour_alone(chemistry,
 
 
 def test_an_edited_network_loses_its_genome():
-    network = next(descendants(Chemistry(), 3)).network()
+    network = next(descendants(ChemistrySettings(), 3)).network()
     assert genome_of(network).network() == network
     edited = stentor.Network(network.species, network.reactions[1:], genome=network.genome)
     assert genome_of(edited) is None
@@ -106,4 +106,4 @@ def test_an_edited_network_loses_its_genome():
 )
 def test_impossible_chemistries_are_refused(setting):
     with pytest.raises(stentor.StentorError, match=next(iter(setting))):
-        Chemistry(**setting)
+        ChemistrySettings(**setting)

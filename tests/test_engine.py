@@ -14,7 +14,8 @@ from scipy.integrate import solve_ivp
 import stentor
 from stentor import Doses, Network, Reaction, Series, Species, Targets, side
 from stentor.chemistry.moves import founder
-from stentor.chemistry.rules import Chemistry, Rules
+from stentor.chemistry.protocol import Chemistry
+from stentor.chemistry.settings import ChemistrySettings
 from stentor.engine import accurate
 from stentor.engine.accurate import Accurate
 from stentor.engine.fast import Adaptive, FixedStep
@@ -79,7 +80,7 @@ def test_the_two_accurate_steppers_agree_on_high_orders(model, monkeypatch):
 
 @given(st.integers(0, 10**6))
 def test_a_genomes_fast_tables_agree_with_its_network(seed):
-    genome = founder(Rules(Chemistry(), ("S", "C", "O"), ("O",)), Random(seed))
+    genome = founder(Chemistry(ChemistrySettings(), ("S", "C", "O"), ("O",)), Random(seed))
     batch = stentor.get_task("ab-ba").batch(2, Purpose.TRAINING, seed)
     wanted = Accurate(genome.network()).readings(batch)
     for variants in (1, 3):

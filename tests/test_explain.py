@@ -5,7 +5,6 @@ from known import TWO_MEMORIES, USELESS
 import stentor
 from stentor.explanation.analyses.beliefs import random_network
 from stentor.explanation.analyses.memory import find_memory
-from stentor.explanation.analyses.stress import extinction, extinguishes
 
 RESTORED = "S + M -> O; 9*S*M - O; C + O => M + W; 5*C*O"
 LINGERING = "S + C => M; 5*S*C; M + S => O + W; M*S; S => ; 1*S; C => ; 9*C"

@@ -115,7 +115,7 @@ def test_robust_refinement_does_better_under_errors_in_the_rates():
     plain, robust = (stentor.refine(start, task, robust=spread, restarts=2).network for spread in (0.0, 0.2))
     rng, batch = np.random.default_rng(0), task.batch(1, Purpose.REPORTING)
     skills = [
-        trial([with_rate_errors(each, 0.2, rng) for _ in range(400)], task, batch).standing.mean()
+        trial([with_rate_errors(each, 0.2, rng) for _ in range(400)], task, batch).skill_or_error.mean()
         for each in (plain, robust)
     ]
     assert skills[1] > skills[0]

@@ -14,12 +14,13 @@ from browser import check_page
 
 import stentor
 from stentor import Check, Doses, Series, Targets, Task, Within
+from stentor.chemistry.given import candidate_for
 from stentor.cli import run
 from stentor.engine.exam import Exam, final_exam
 from stentor.evolution import run as evolution
 from stentor.formats import sbml_writer
 from stentor.search.attack import Attacker
-from stentor.search.loss import Loss, candidate_for
+from stentor.search.loss import Loss
 from stentor.tasks.checks import Outcome
 from stentor.tasks.task import Purpose
 from stentor.tasks.verdict import Verdict

@@ -10,7 +10,8 @@ from stentor.errors import SolverError, StentorError, UnsupportedModelError
 from stentor.version import __version__
 
 if TYPE_CHECKING:
-    from stentor.assays.assay import assay, assay_many
+    from stentor.assays.assay import assay
+    from stentor.assays.collection import assay_many
     from stentor.baldwin.population import Population
     from stentor.baldwin.theory import expected_weight, infinite_population
     from stentor.evolution.evolve import evolve
@@ -55,7 +56,8 @@ _HOMES = {
     "baldwin.theory": ("expected_weight", "infinite_population"),
     "studies.baldwin_effect": ("run_baldwin",),
     "studies.reproductions.reproduce": ("reproduce",),
-    "assays.assay": ("assay", "assay_many"),
+    "assays.assay": ("assay",),
+    "assays.collection": ("assay_many",),
     "evolution.evolve": ("evolve",),
     "explanation.explain": ("explain", "prune"),
     "fitting.refine": ("refine",),

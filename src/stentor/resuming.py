@@ -3,18 +3,20 @@
 from functools import partial
 from typing import Any
 
-from stentor.assays.assay import collection_findings
+from stentor.assays.collection import CollectionPlan, collection_findings
 from stentor.errors import StentorError
 from stentor.evolution.evolve import resume_evolution
+from stentor.evolution.plan import EvolvePlan, StoppingRule
 from stentor.evolution.result import Result
-from stentor.studies.baldwin_effect import baldwin_findings
-from stentor.studies.reproductions.reproduce import reproduction_findings
-from stentor.studies.sweeps.sweep import sweep_findings
+from stentor.studies.baldwin_effect import BaldwinPlan, baldwin_effect_findings
+from stentor.studies.reproductions.reproduce import ReproductionPlan, reproduction_findings
+from stentor.studies.sweeps.sweep import SweepPlan, sweep_findings
 from stentor.support.files import PathLike
 from stentor.support.job_pool import JobPool
+from stentor.support.journal import JobRunner
 from stentor.support.progress import Progress, silent
 from stentor.support.run_folder import existing_folder
-from stentor.support.study import Findings, Study, carry_out
+from stentor.support.study import Findings, Study, StudyPlan, carry_out
 from stentor.tasks.task import Task
 
 
@@ -33,27 +35,29 @@ def resume(
 
     A budget is a run's new total, and extends a finished one. `task` is needed only if it was written in Python.
     """
-    limits = {"seconds": seconds, "evaluations": evaluations, "target_skill": target_skill}
-    budget, pool = (
-        {name: value for name, value in limits.items() if value is not None},
-        JobPool(workers, scheduler),
+    stop: StoppingRule | None = StoppingRule(
+        seconds=seconds, evaluations=evaluations, target_skill=target_skill
     )
-    studies: dict[str, Study] = {
-        "sweep": partial(sweep_findings, own_task=task),
-        "reproduce": reproduction_findings,
-        "baldwin": baldwin_findings,
-        "assay many": collection_findings,
+    if stop == StoppingRule():
+        stop = None
+    pool = JobPool(workers, scheduler)
+    studies: dict[type[StudyPlan], Study[Any]] = {
+        SweepPlan: partial(sweep_findings, own_task=task),
+        ReproductionPlan: reproduction_findings,
+        BaldwinPlan: baldwin_effect_findings,
+        CollectionPlan: collection_findings,
     }
     with existing_folder(folder) as opened:
-        plan = opened.plan
-        if plan["command"] == "evolve":
-            return resume_evolution(opened, budget, task, workers, progress)
-        if plan["command"] not in studies:
+        stored = opened.plan
+        if stored["command"] == EvolvePlan.command:
+            return resume_evolution(opened, stop, task, workers, progress)
+        kind = next((each for each in studies if each.command == stored["command"]), None)
+        if kind is None:
             raise StentorError(
-                f"'{plan['command']}' keeps no checkpoints, since it takes seconds; run it again"
+                f"'{stored['command']}' keeps no checkpoints, since it takes seconds; run it again"
             )
-        if budget:
+        if stop:
             raise StentorError(
                 "only a single run takes a new budget, since a study's runs must be alike; leave it out"
             )
-        return carry_out(studies[plan["command"]], plan, pool, opened, progress)
+        return carry_out(studies[kind], kind.from_data(stored), JobRunner(pool, opened, progress))

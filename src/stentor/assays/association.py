@@ -128,8 +128,8 @@ def screen(subject: Subject, design: Design, workers: Workers) -> Screen:
             return [], 0, 0
         try:
             timing = design.timing(subject, pair[:1], pair[1])
-            found = association(subject, timing, *pair, outputs)
-            hit = [name for name, holds in zip(outputs, found.holds, strict=True) if holds]
+            paired = association(subject, timing, *pair, outputs)
+            hit = [name for name, holds in zip(outputs, paired.holds, strict=True) if holds]
             nearby = [
                 association(subject, timing.scaled(*factors), *pair, hit) for factors in _NEIGHBOURS if hit
             ]
@@ -138,7 +138,7 @@ def screen(subject: Subject, design: Design, workers: Workers) -> Screen:
         except SolverError:
             return [], 0, len(outputs)
         rows: list[tuple[object, ...]] = []
-        for place, (name, effect) in enumerate(zip(hit, found.effect[found.holds], strict=True)):
+        for place, (name, effect) in enumerate(zip(hit, paired.effect[paired.holds], strict=True)):
             effects = [float(each.effect[place] * np.sign(effect)) for each in nearby]
             agree = sum(each.holds[place] and same > 0 for each, same in zip(nearby, effects, strict=True))
             rows.append(
@@ -151,7 +151,7 @@ def screen(subject: Subject, design: Design, workers: Workers) -> Screen:
                     bool(agree >= len(_NEIGHBOURS) - 1),
                 )
             )
-        return rows, int(found.responds.sum()), 0
+        return rows, int(paired.responds.sum()), 0
 
     pairs = [
         (s, c)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stentor.assays.association import ARMS, THRESHOLD, TRIALS, association, probes, train
+from stentor.assays.extinction import Extinction
 from stentor.assays.subject import Probe, Pulses, Responses, Subject, Timing, UntestableError
 from stentor.errors import SolverError
 from stentor.support.arrays import Flags, Floats
@@ -43,12 +44,12 @@ def repeated(subject: Subject, timing: Timing, stimulus: str, outputs: Sequence[
     return subject.respond(series, timing, outputs)
 
 
-def habituation_of(found: Responses) -> tuple[Floats, Flags]:
+def habituation_of(responses: Responses) -> tuple[Floats, Flags]:
     """For each output, the share by which responses fall, and whether they both fall and level off."""
-    size = np.abs(found.areas)
+    size = np.abs(responses.areas)
     fall, slopes = size[0] - size[-1], -np.diff(size, axis=0) / np.diff(_REPEATS)[:, None]
-    effect = fall / np.maximum(size.max(axis=0), found.floor)
-    return effect, (effect > THRESHOLD) & (fall > found.floor) & (
+    effect = fall / np.maximum(size.max(axis=0), responses.floor)
+    return effect, (effect > THRESHOLD) & (fall > responses.floor) & (
         np.abs(slopes[-1]) <= 0.5 * slopes.max(axis=0)
     )
 
@@ -105,8 +106,8 @@ class Battery:
 
     def association(self) -> Outcome:
         stimulus, control, probe = self.stimulus, self._control(), TRIALS + 2
-        found = association(self.subject, self.timing, stimulus, control, [self.output])
-        if not found.responds[0]:
+        paired = association(self.subject, self.timing, stimulus, control, [self.output])
+        if not paired.responds[0]:
             raise UntestableError(f"no response: {self.output} does not answer {stimulus}")
         backward = train(self.timing, [stimulus], control, shift=-2 * self.timing.gap / self.timing.period)
         others = {
@@ -119,10 +120,10 @@ class Battery:
             self.timing,
             [self.output],
         )
-        responses = dict(zip((*ARMS, *others), [*found.areas[:, 0], *shown.areas[:, 0]], strict=True))
+        responses = dict(zip((*ARMS, *others), [*paired.areas[:, 0], *shown.areas[:, 0]], strict=True))
         return Outcome(
-            bool(found.holds[0]),
-            float(found.effect[0]),
+            bool(paired.holds[0]),
+            float(paired.effect[0]),
             ", ".join(f"{arm} {responses[arm]:.3g}" for arm in ARMS),
             _bars(responses),
         )
@@ -130,10 +131,10 @@ class Battery:
     @cached_property
     def _learnt(self) -> float:
         """+1 if pairing raises the response, and −1 if it lowers it."""
-        found = association(self.subject, self.timing, self.stimulus, self._control(), [self.output])
-        if not found.holds[0]:
+        paired = association(self.subject, self.timing, self.stimulus, self._control(), [self.output])
+        if not paired.holds[0]:
             raise UntestableError("there is no association to test")
-        return float(np.sign(found.effect[0]))
+        return float(np.sign(paired.effect[0]))
 
     def _weaker(self, arms: dict[str, tuple[Pulses, str, float]]) -> Outcome:
         """Whether the first arm shows less of the learnt response than every other."""
@@ -152,19 +153,19 @@ class Battery:
         return Outcome(bool(effect > THRESHOLD), float(effect), "", _bars(responses))
 
     def habituation(self) -> Outcome:
-        found = repeated(self.subject, self.timing, self.stimulus, [self.output])
-        if np.abs(found.areas).max() <= found.floor[0]:
+        responses = repeated(self.subject, self.timing, self.stimulus, [self.output])
+        if np.abs(responses.areas).max() <= responses.floor[0]:
             raise UntestableError(f"no response: {self.output} does not answer {self.stimulus}")
-        (effect,), (holds,) = habituation_of(found)
+        (effect,), (holds,) = habituation_of(responses)
         data, count = (
-            pd.DataFrame({"stimulus_number": _REPEATS, "response": found.areas[:, 0]}),
+            pd.DataFrame({"stimulus_number": _REPEATS, "response": responses.areas[:, 0]}),
             int(_REPEATS[-1]),
         )
         if not holds:
             return Outcome(
                 False, float(effect), "responses fall without levelling off" * bool(effect > THRESHOLD), data
             )
-        first, last = np.abs(found.areas[[0, -1], 0])
+        first, last = np.abs(responses.areas[[0, -1], 0])
         rested, _ = self._respond(
             {
                 f"{rest}": (self._train([self.stimulus], False, trials=count), self.stimulus, count + rest)
@@ -190,15 +191,20 @@ class Battery:
         return [*self._train([self.stimulus], True), *self._train([self.stimulus], False, TRIALS + 1)]
 
     def extinction(self) -> Outcome:
-        cue, paired = self.stimulus, self._train([self.stimulus], True)
+        direction = self._learnt
+        cue = self.stimulus
+        paired = self._train([cue], True)
         end = 2 * TRIALS + 2
-        return self._weaker(
+        responses, scale = self._respond(
             {
                 "after S alone": (self._extinguished(), cue, end),
                 "after equal rest": (paired, cue, end),
                 "just trained": (paired, cue, TRIALS + 2),
             }
         )
+        after_cue_alone, after_rest, trained = (direction * each for each in responses.values())
+        extinction = Extinction(trained, after_cue_alone, after_rest, scale)
+        return Outcome(extinction.holds, extinction.lost / scale, "", _bars(responses))
 
     def spontaneous_recovery(self) -> Outcome:
         if not self.extinction().verdict:

@@ -7,10 +7,12 @@ import pandas as pd
 
 from stentor.assays.association import Design, Screen, candidates, screen
 from stentor.assays.battery import Battery, Outcome, attempt, habituation_of, repeated
-from stentor.assays.subject import Subject, UntestableError
-from stentor.engine.accurate import Simulator
+from stentor.assays.subject import TOLERANCE, Subject, UntestableError
+from stentor.engine.evaluator import Evaluator
 from stentor.errors import SolverError, StentorError, unknown
-from stentor.support.workers import SERIAL, Workers
+from stentor.model.foreign import ForeignModel
+from stentor.model.network import Network
+from stentor.support.workers import Workers
 
 MOST_SCREENED_PAIRS = 10_000
 
@@ -54,23 +56,23 @@ def _habituating_pairs(subject: Subject, design: Design, workers: Workers) -> tu
     def test(stimulus: str) -> list[tuple[str, str, float, bool]]:
         outputs = [name for name in candidates(subject, design, "output") if name != stimulus]
         try:
-            found = (
+            responses = (
                 repeated(subject, design.timing(subject, [stimulus], None), stimulus, outputs)
                 if outputs
                 else None
             )
         except (UntestableError, SolverError):
             return []
-        if found is None:
+        if responses is None:
             return []
-        rows = zip(outputs, *habituation_of(found), abs(found.areas).max(axis=0) > found.floor, strict=True)
+        rows = zip(outputs, *habituation_of(responses), abs(responses.areas).max(axis=0) > responses.floor, strict=True)
         return [
             (stimulus, output, float(effect), bool(holds))
             for output, effect, holds, responds in rows
             if responds
         ]
 
-    rows = [row for found in workers.map(test, candidates(subject, design, "stimulus")) for row in found]
+    rows = [row for responses in workers.map(test, candidates(subject, design, "stimulus")) for row in responses]
     table = pd.DataFrame([row[:3] for row in rows if row[3]], columns=["stimulus", "output", "effect"])
     return table.sort_values("effect", ascending=False, kind="stable", ignore_index=True), bool(rows)
 
@@ -91,7 +93,8 @@ def _battery(subject: Subject, design: Design, workers: Workers) -> tuple[dict[s
     return Battery(subject, timing, **roles).run(), roles | timing._asdict() | {"held_as_levels": held}
 
 
-def examine(simulator: Simulator, design: Design, workers: Workers = SERIAL) -> Assay:
+def examine(model: Network | ForeignModel, design: Design, evaluator: Evaluator) -> Assay:
+    simulator = evaluator.at(TOLERANCE).simulator(model)
     ids = [each.id for each in simulator.species]
     for name in design.named:
         if name not in ids:
@@ -101,7 +104,7 @@ def examine(simulator: Simulator, design: Design, workers: Workers = SERIAL) -> 
             f"a screen takes at most 100 species, and the model has {len(ids)}; name the stimulus or the control"
         )
     try:
-        return _examine(Subject.at_rest(simulator), design, workers)
+        return _examine(Subject.at_rest(simulator), design, evaluator.workers)
     except UntestableError as error:
         return Assay(None, None, _untestable(str(error)))
     except SolverError as error:
@@ -110,28 +113,29 @@ def examine(simulator: Simulator, design: Design, workers: Workers = SERIAL) -> 
 
 def _examine(subject: Subject, design: Design, workers: Workers) -> Assay:
     pair_named = design.stimulus is not None and design.output is not None
-    found = None if pair_named and design.control is not None else screen(subject, design, workers)
+    screened = None if pair_named and design.control is not None else screen(subject, design, workers)
     habituating, responds = (None, True) if pair_named else _habituating_pairs(subject, design, workers)
-    confirmed = found is not None and bool(found.hits.confirmed.any())
-    if found and confirmed:
-        design = design.changed(**found.hits.iloc[0][["stimulus", "control", "output"]])
+    confirmed = screened is not None and bool(screened.hits.confirmed.any())
+    if screened and confirmed:
+        design = design.changed(**screened.hits.iloc[0][["stimulus", "control", "output"]])
     elif habituating is not None and len(habituating):
         design = design.changed(**habituating.iloc[0][["stimulus", "output"]])
     tests, used = _battery(subject, design, workers)
     associative = (
-        tests["association"].verdict if found is None else confirmed or (False if found.tested else None)
+        tests["association"].verdict if screened is None else confirmed or (False if screened.tested else None)
     )
     habituates = (
         tests["habituation"].verdict if habituating is None else bool(len(habituating)) if responds else None
     )
-    return Assay(associative, habituates, tests, used, found, habituating)
+    return Assay(associative, habituates, tests, used, screened, habituating)
 
 
-def association_alone(simulator: Simulator, design: Design) -> Outcome:
+def association_alone(network: Network, design: Design, evaluator: Evaluator) -> Outcome:
     """For a design that names the stimulus, the control and the output."""
 
     def test() -> Outcome:
-        subject, stimulus = Subject.at_rest(simulator), str(design.stimulus)
+        subject = Subject.at_rest(evaluator.at(TOLERANCE).simulator(network))
+        stimulus = str(design.stimulus)
         return Battery(
             subject,
             design.timing(subject, [stimulus], design.control),

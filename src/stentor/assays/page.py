@@ -62,20 +62,20 @@ def outcome_plot(name: str, outcome: Outcome) -> Plot | None:
     )
 
 
-def verdict_table(found: Assay) -> pd.DataFrame:
+def verdict_table(assay: Assay) -> pd.DataFrame:
     rows = [
         (name.replace("_", " "), WORDS[each.verdict], each.effect, each.detail)
-        for name, each in found.tests.items()
+        for name, each in assay.tests.items()
     ]
     return pd.DataFrame(rows, columns=["test", "verdict", "effect", "detail"])
 
 
-def assay_page(name: str, found: Assay) -> Page:
+def assay_page(name: str, assay: Assay) -> Page:
     used, finding = (
-        found.used,
-        [f"Associative: {WORDS[found.associative]}. Habituates: {WORDS[found.habituates]}."],
+        assay.used,
+        [f"Associative: {WORDS[assay.associative]}. Habituates: {WORDS[assay.habituates]}."],
     )
-    if screen := found.screen:
+    if screen := assay.screen:
         finding.append(
             f"The screen tested {screen.tested:,} triples that respond, and confirmed "
             f"{screen.hits.confirmed.sum():,} of {len(screen.hits):,} hits at neighbouring doses and timings."
@@ -97,21 +97,21 @@ def assay_page(name: str, found: Assay) -> Page:
             f"and a gap of {cell(used['gap'])}."
         )
     else:
-        finding.append(f"No test was run: {found.tests['association'].detail}.")
+        finding.append(f"No test was run: {assay.tests['association'].detail}.")
     sections: dict[str, Sequence[Block]] = {
         "Verdicts": [
             Table(
                 "verdicts",
-                verdict_table(found),
+                verdict_table(assay),
                 "An effect is a difference between arms as a share of the largest response. It must exceed 0.1.",
             )
         ],
         "Associating triples": [Table("triples", screen.hits)] if screen and len(screen.hits) else [],
-        "Habituating pairs": [Table("pairs", found.habituating)]
-        if found.habituating is not None and len(found.habituating)
+        "Habituating pairs": [Table("pairs", assay.habituating)]
+        if assay.habituating is not None and len(assay.habituating)
         else [],
     }
-    for test, outcome in found.tests.items():
+    for test, outcome in assay.tests.items():
         if plot := outcome_plot(test, outcome):
             sections[f"{test.replace('_', ' ').capitalize()}: {WORDS[outcome.verdict]}"] = [plot]
     return Page(f"Does {name} learn?", finding, sections)

@@ -6,7 +6,8 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from stentor.engine.accurate import Accurate, Simulator
+from stentor.engine.accurate import Accurate
+from stentor.engine.simulator import Simulator
 from stentor.engine.trajectory import trajectories
 from stentor.errors import StentorError
 from stentor.support.arrays import Floats

@@ -95,7 +95,7 @@ def _run(
         if row < len(recorded) and generation == recorded[row]:
             out[row] = census
             row += 1
-        found, innate = census[3], census[4]
+        reaching, innate = census[3], census[4]
         # Only whether a loss has happened is reported, so it need not be looked for in every generation.
         checks = (
             absorbs
@@ -103,12 +103,12 @@ def _run(
             and (generation % 16 == 0 or generation == recorded[-1] or generation == limit)
         )
         lost, unreachable = _losses(model, genomes) if checks else (False, False)
-        if found >= 0.5 and np.isnan(events[_MAJORITY]):
+        if reaching >= 0.5 and np.isnan(events[_MAJORITY]):
             events[_TRIALS] = census[6]
         for event, holds in (
-            (_FIRST, found > 0),
-            (_MAJORITY, found >= 0.5),
-            (_LEARNERS, found - innate >= 0.5),
+            (_FIRST, reaching > 0),
+            (_MAJORITY, reaching >= 0.5),
+            (_LEARNERS, reaching - innate >= 0.5),
             (_FIXED, innate >= model.innate_share),
             (_LOST, lost),
             (_UNREACHABLE, unreachable),

@@ -133,7 +133,7 @@ def live(model: CompiledModel, table: Floats, genomes: Ints, work: WorkArrays, w
     state, achievers, bonuses, learnt = work.random[0], work.achievers, work.bonuses, work.learnt
     trials_per_wait = -1 / np.log1p(-(0.5 ** np.arange(1, min(model.loci, 1000) + 1)))
     per_trial = 1 / model.trials
-    count = all_wrong = all_plastic = found = innate = 0
+    count = all_wrong = all_plastic = reaching = innate = 0
     spent = total_bonus = 0.0
     for organism in range(size):
         wrong = plastic = 0
@@ -165,7 +165,7 @@ def live(model: CompiledModel, table: Floats, genomes: Ints, work: WorkArrays, w
             )
             if model.lamarckian and reached:
                 learnt[organism] = _NONE
-        found, spent, total_bonus = found + reached, spent + used, total_bonus + model.gain * payoff
+        reaching, spent, total_bonus = reaching + reached, spent + used, total_bonus + model.gain * payoff
         achievers[Word(count)], bonuses[Word(count)] = organism, model.gain * payoff
         count += model.gain * payoff > 0
     alleles, census = size * model.loci, work.census
@@ -175,7 +175,7 @@ def live(model: CompiledModel, table: Floats, genomes: Ints, work: WorkArrays, w
         all_plastic / alleles,
     )
     census[3], census[4], census[5], census[6] = (
-        found / size,
+        reaching / size,
         innate / size,
         1 + total_bonus / size,
         census[6] + spent,

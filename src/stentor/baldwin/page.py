@@ -6,9 +6,10 @@ from matplotlib.figure import Figure
 from stentor.baldwin.measures import measures
 from stentor.baldwin.model import BaldwinModel
 from stentor.baldwin.study import ALLELES, BaldwinStudy
-from stentor.support.intervals import Estimate
+from stentor.support.estimate import Estimate
 from stentor.support.page import Block, Page, Table, settings_table, with_intervals
 from stentor.support.plots import COLOURS, DASHES, Plot, legend_below, lines, log_axis, panels
+from stentor.support.study import Findings
 
 _PRINTED_PLASTIC = 0.46
 
@@ -172,4 +173,10 @@ def baldwin_page(study: BaldwinStudy) -> Page:
                 )
             ],
         },
+    )
+
+
+def baldwin_findings(study: BaldwinStudy) -> Findings:
+    return Findings(
+        baldwin_page(study), {name: study.stacked(name) for name in ("generations", "runs", "measures")}
     )

@@ -1,13 +1,14 @@
-"""Tuning a model that has laws or rules, through its own named parameters."""
+"""Fitting a model through its own named parameters."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from stentor.candidates.candidate import WIDEST_CHANGE, Knobs
-from stentor.chemistry.rules import Rules
+from stentor.candidates.candidate import Knobs
+from stentor.candidates.constraints import Constraints
+from stentor.candidates.given import GivenNetwork, knobs_on_factors
 from stentor.engine.network_tables import Tables, tables_of
 from stentor.engine.switches import conditions_on_time
 from stentor.engine.wiring import Wiring
@@ -27,25 +28,22 @@ def _as_law(reaction: Reaction) -> Reaction:
 
 
 @dataclass(frozen=True, eq=False)
-class ByParameters:
-    """Its values are logarithms of factors on the parameters in `names`, so one that is shared stays shared."""
+class ByParameters(GivenNetwork):
+    """There is a value for each parameter in `names`, so one that is shared stays shared."""
 
-    base: Network
-    rules: Rules
     names: tuple[str, ...]
-    values: Floats
 
     @classmethod
-    def of(cls, network: Network, rules: Rules) -> Self:
+    def of(cls, network: Network, constraints: Constraints) -> Self:
         if conditions_on_time(network):
             raise UnsupportedModelError(
                 "a model that switches at times of its own cannot be fitted or pruned; give those pulses in the task"
             )
         network = network.with_named_rates()
-        kept = [each for each in network.reactions if rules.kept.get(rules.sides_of(each)) is not None]
+        kept = [each for each in network.reactions if constraints.fixes_rate_of(each)]
         fixed = network.behind(formulas_of(kept, ()))
         names = tuple(name for name in network.adjustable if name not in fixed)
-        return cls(network, rules, names, np.zeros(len(names)))
+        return cls(network, constraints, np.zeros(len(names)), names)
 
     @cached_property
     def _tables(self) -> Tables:
@@ -56,7 +54,7 @@ class ByParameters:
             if name in base.constants and base.behind([name]) & {*self.names}
         ]
         as_laws = base.with_reactions(tuple(map(_as_law, base.reactions)))
-        return tables_of(as_laws, self.rules.ports, np.float32, {*self.names, *follows})
+        return tables_of(as_laws, self.constraints.ports, np.float32, {*self.names, *follows})
 
     @property
     def wiring(self) -> Wiring:
@@ -64,17 +62,7 @@ class ByParameters:
 
     @cached_property
     def knobs(self) -> Knobs:
-        widest = np.full(len(self.names), WIDEST_CHANGE)
-        return Knobs(np.arange(len(self.names)), -widest, widest, widest * np.nan)
-
-    @property
-    def size(self) -> int:
-        return len(self.base.conversions)
-
-    @property
-    def removable(self) -> list[int]:
-        conversions = enumerate(self.base.conversions)
-        return [place for place, each in conversions if self.rules.sides_of(each) not in self.rules.kept]
+        return knobs_on_factors(np.arange(len(self.names)))
 
     def _parameters(self, values: Floats) -> dict[str, Floats]:
         return {
@@ -92,15 +80,6 @@ class ByParameters:
         for place, formula in enumerate(tables.fitted_formulas, first):
             constants[place] = evaluate(formula, known)
         return constants
-
-    def with_values(self, values: Floats) -> Self:
-        other = replace(self, values=values)
-        vars(other).update(_tables=self._tables)
-        return other
-
-    def without(self, reaction: int) -> Self:
-        network = self.network()
-        return self.of(network.without(network.conversions[reaction], self.rules.ports), self.rules)
 
     def network(self) -> Network:
         return self.base.with_parameters(

@@ -1,4 +1,4 @@
-"""What refinement and pruning need of a network, whether it was evolved or given."""
+"""What fitting and pruning need of a network, whether it was evolved or given."""
 
 from typing import NamedTuple, Protocol, Self
 
@@ -7,9 +7,6 @@ import numpy as np
 from stentor.engine.wiring import Wiring
 from stentor.model.network import Network
 from stentor.support.arrays import Floats, Ints
-
-WIDEST_CHANGE = np.log(1000.0)
-"""How far a fit may move a value of a user's model, as a logarithm."""
 
 
 class Knobs(NamedTuple):

@@ -8,17 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from stentor.candidates.candidate import Knobs
-from stentor.chemistry.rules import (
-    DECAY,
-    INFLOW,
-    INITIAL,
-    MOST_DECAY,
-    MOST_INFLOW,
-    MOST_POTENTIAL,
-    POTENTIAL,
-    Rules,
-    Sides,
-)
+from stentor.candidates.constraints import Sides
+from stentor.chemistry.draft import DECAY, INFLOW, INITIAL, MOST_DECAY, MOST_INFLOW, MOST_POTENTIAL, POTENTIAL
+from stentor.chemistry.protocol import Chemistry
 from stentor.engine.wiring import Flux, Wiring, wire
 from stentor.support.arrays import Floats, Ints
 
@@ -44,50 +36,44 @@ class Expression(NamedTuple):
 class Structure:
     """Its values are four for each species (potential, initial, decay, inflow), then each reaction's rate."""
 
-    rules: Rules
+    chemistry: Chemistry
     species: tuple[str, ...]
     reactions: tuple[Sides, ...]
 
     @cached_property
     def ids(self) -> dict[str, str]:
-        """Each species' id in the network. Formulas take the ids of the ports whose places they hold."""
-        if not self.rules.chemistry.has_formulas:
-            return {label: label for label in self.species}
-        ports = self.rules.ports
-        prefix = "m"
-        while any(port.startswith(prefix) and port[len(prefix) :].isdigit() for port in ports):
-            prefix += "_"
-        return dict(
-            zip(
-                self.species, (*ports, *(prefix + label for label in self.species[len(ports) :])), strict=True
-            )
-        )
+        """Each label's id in the network."""
+        return dict(zip(self.species, self.chemistry.ids_of(self.species), strict=True))
 
     @cached_property
     def pinned(self) -> dict[int, float | None]:
         """The reactions that must stay, by position, each with its rate where that must stay too."""
-        if not self.rules.kept:
+        if not self.chemistry.kept:
             return {}
         by_id = [
-            self.rules.canonical(
+            self.chemistry.canonical(
                 (tuple(map(self.ids.__getitem__, left)), tuple(map(self.ids.__getitem__, right)))
             )
             for left, right in self.reactions
         ]
-        return {place: self.rules.kept[each] for place, each in enumerate(by_id) if each in self.rules.kept}
+        return {
+            place: self.chemistry.kept[each]
+            for place, each in enumerate(by_id)
+            if each in self.chemistry.kept
+        }
 
     @property
     def is_allowed(self) -> bool:
-        chemistry = self.rules.chemistry
+        settings = self.chemistry.settings
         return (
-            len(self.species) - len(self.rules.boundary) <= chemistry.max_species
-            and len(self.reactions) <= chemistry.max_reactions
-            and len(self.pinned) == len(self.rules.kept)
+            len(self.species) - len(self.chemistry.boundary) <= settings.max_species
+            and len(self.reactions) <= settings.max_reactions
+            and len(self.pinned) == len(self.chemistry.kept)
         )
 
     @cached_property
     def clamped(self) -> set[int]:
-        fixed = self.rules.held.union(self.rules.boundary)
+        fixed = self.chemistry.held.union(self.chemistry.boundary)
         return {place for place, name in enumerate(self.ids.values()) if name in fixed}
 
     @cached_property
@@ -101,13 +87,13 @@ class Structure:
             )
             changes = [(each, right.count(each) - left.count(each)) for each in dict.fromkeys(left + right)]
             changes = [(each, change) for each, change in changes if change and each not in self.clamped]
-            fluxes.append(Flux(left, right if self.rules.chemistry.has_formulas else (), changes))
+            fluxes.append(Flux(left, right if self.chemistry.is_reversible else (), changes))
         return fluxes
 
     @cached_property
     def live(self) -> tuple[list[int], list[int]]:
         """The species and the reactions that can reach an output."""
-        species = {self.rules.ports.index(output) for output in self.rules.outputs}
+        species = {self.chemistry.ports.index(output) for output in self.chemistry.outputs}
         reactions: set[int] = set()
         known = -1
         while known < len(species):
@@ -131,7 +117,7 @@ class Structure:
             for flux in map(self._fluxes.__getitem__, reactions)
         ]
         ids = list(self.ids.values())
-        ports = [row.get(place) for place in range(len(self.rules.ports))]
+        ports = [row.get(place) for place in range(len(self.chemistry.ports))]
         return wire([ids[place] for place in species], fluxes, ports, np.float32)
 
     @cached_property
@@ -139,20 +125,21 @@ class Structure:
         return self.expression(*self.live)
 
     def expression(self, species: Sequence[int], reactions: Sequence[int]) -> Expression:
-        chemistry, first_rate = self.rules.chemistry, 4 * len(self.species)
-        reversible, count = chemistry.has_formulas, len(reactions)
-        food = len(self.rules.ports) if reversible else None
+        settings, first_rate = self.chemistry.settings, 4 * len(self.species)
+        reversible, count = self.chemistry.is_reversible, len(reactions)
         source = [first_rate + each for each in reactions] * 2
-        source += [4 * each * (not chemistry.dilution) + DECAY for each in species]
+        source += [4 * each * (not settings.dilution) + DECAY for each in species]
         source += [4 * each + which for which in (INFLOW, INITIAL) for each in species]
         changes = [self._fluxes[each].changes for each in reactions]
-        never_made = {place for place, name in enumerate(self.ids.values()) if name in self.rules.never_made}
+        never_made = {
+            place for place, name in enumerate(self.ids.values()) if name in self.chemistry.never_made
+        }
         present = [not any(each in never_made and by > 0 for each, by in own) for own in changes]
         present += [
             reversible and not any(each in never_made and by < 0 for each, by in own) for own in changes
         ]
-        present += [(reversible or bool(chemistry.dilution)) and each not in self.clamped for each in species]
-        present += [each == food for each in species] + [True] * len(species)
+        present += [self.chemistry.has_decay and each not in self.clamped for each in species]
+        present += [each == self.chemistry.food for each in species] + [True] * len(species)
         downhill = np.zeros((2 * count, first_rate + len(self.reactions)))
         for row, flux in enumerate(map(self._fluxes.__getitem__, reactions if reversible else ())):
             for each in {*flux.forward, *flux.reverse}:
@@ -163,18 +150,18 @@ class Structure:
     @cached_property
     def limits(self) -> tuple[Floats, Floats]:
         """The allowed range of every value. One that must stay as given has a range of no width."""
-        chemistry, count = self.rules.chemistry, len(self.species)
-        least_decay, most_decay = chemistry.dilution or (0.0, MOST_DECAY)
-        slowest, fastest = chemistry.rate_range
+        settings, count = self.chemistry.settings, len(self.species)
+        least_decay, most_decay = settings.dilution or (0.0, MOST_DECAY)
+        slowest, fastest = self.chemistry.rate_range
         lower = np.array([0.0, 0.0, least_decay, 0.0] * count + [slowest] * len(self.reactions))
         upper = np.array(
-            [MOST_POTENTIAL, chemistry.max_initial, most_decay, MOST_INFLOW] * count
+            [MOST_POTENTIAL, settings.max_initial, most_decay, MOST_INFLOW] * count
             + [fastest] * len(self.reactions)
         )
         given = {4 * count + place: rate for place, rate in self.pinned.items() if rate is not None}
         for place, name in enumerate(self.ids.values()):
-            if name in chemistry.initial or name in self.rules.held or name in self.rules.never_made:
-                given[4 * place + INITIAL] = chemistry.initial.get(name, 0.0)
+            if name in settings.initial or name in self.chemistry.held or name in self.chemistry.never_made:
+                given[4 * place + INITIAL] = settings.initial.get(name, 0.0)
         for place, value in given.items():
             lower[place] = upper[place] = value
         return lower, upper
@@ -187,7 +174,7 @@ class Structure:
         index = np.flatnonzero(matters & (lower < upper))
         of_species = index < 4 * len(self.species)
         brisk = np.r_[
-            upper[: 4 * len(self.species)], [self.rules.chemistry.brisk_rate(each) for each in self.reactions]
+            upper[: 4 * len(self.species)], [self.chemistry.brisk_rate(each) for each in self.reactions]
         ]
         offset = brisk[index] * np.where(of_species, 3e-3, 1e-4)
         offset[of_species & (index % 4 == POTENTIAL)] = np.nan

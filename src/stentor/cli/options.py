@@ -36,6 +36,9 @@ Set = Annotated[
 ]
 
 
+_ARGUMENTS = ("task", "subject", "vary", "model", "models", "progress", "out")
+
+
 def value_of(text: str) -> Any:
     """As TOML reads it, so that 3, true and [1, 2] are not text."""
     try:
@@ -45,30 +48,22 @@ def value_of(text: str) -> Any:
 
 
 def assignments(pairs: list[str] | None) -> dict[str, str]:
-    found = {}
+    values = {}
     for pair in pairs or ():
         name, equals, text = pair.partition("=")
         if not equals or not text.strip():
             raise StentorError(f"cannot read '{pair}'; write it as NAME=VALUE")
-        found[name.strip().replace("-", "_")] = text
-    return found
+        values[name.strip().replace("-", "_")] = text
+    return values
 
 
 def settings(pairs: list[str] | None, **named: Any) -> dict[str, Any]:
     """A library call's keywords: the options that were given, and --set."""
     extra = {name: value_of(text) for name, text in assignments(pairs).items()}
-    for name in extra.keys() & {
-        "task",
-        "subject",
-        "vary",
-        "model",
-        "models",
-        "progress",
-        "out",
-        *(n for n, v in named.items() if v is not None),
-    }:
-        raise StentorError(f"give {name} by its own argument or option, not by --set")
-    return {name: value for name, value in named.items() if value is not None} | extra
+    given = {name: value for name, value in named.items() if value is not None}
+    if clashes := extra.keys() & {*_ARGUMENTS, *given}:
+        raise StentorError(f"give {min(clashes)} by its own argument or option, not by --set")
+    return given | extra
 
 
 def folder(out: Path | None, label: str) -> Path:

@@ -18,7 +18,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Give a model's error and skill on a task, and whether it passes the task's test."""
-    found = stentor.score(
+    score = stentor.score(
         model, task, **options.settings(set_, protocols=protocols, seed=seed, workers=workers)
     )
-    print(json.dumps(asdict(found)) if as_json else found.in_full)
+    print(json.dumps(asdict(score)) if as_json else score.in_full)

@@ -64,7 +64,7 @@ def command(
 
     if out:
         refuse_existing(out, overwrite)
-    found = stentor.simulate(
+    courses = stentor.simulate(
         model,
         until,
         points,
@@ -79,7 +79,7 @@ def command(
         overwrite=overwrite,
         workers=workers,
     )
-    text = csv_text(found.to_dataframe().reset_index())
+    text = csv_text(courses.to_dataframe().reset_index())
     if out:
         write_atomically(out, text)
     else:

@@ -1,9 +1,7 @@
 """The error-controlled solver behind every figure that a user sees."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol
 
 import numpy as np
 
@@ -14,13 +12,12 @@ from stentor.engine.kicks import wired_kicking
 from stentor.engine.kinetics import GENERAL, rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
 from stentor.engine.network_tables import Tables, require_dosable, tables_of
+from stentor.engine.simulator import OfNetwork, smallest_level
 from stentor.engine.sparsity import sparsity_of
 from stentor.engine.steppers import DORMAND_PRINCE, RungeKutta
 from stentor.engine.switches import switching_times
 from stentor.engine.timeline import series_on_own_clocks
 from stentor.errors import SolverError
-from stentor.model.network import Network
-from stentor.model.parts import Species
 from stentor.model.self_made import self_made
 from stentor.support.arrays import Floats, Ints
 from stentor.support.workers import SERIAL, Workers
@@ -37,49 +34,6 @@ _FEW_SPECIES = 24
 _timeline = lru_cache(maxsize=8)(series_on_own_clocks)
 
 
-class Simulator(Protocol):
-    """All that scoring and assays need of a model."""
-
-    @property
-    def species(self) -> Sequence[Species]: ...
-
-    @property
-    def variables(self) -> Sequence[str]:
-        """All that can be read over time."""
-
-    @property
-    def assigned(self) -> Collection[str]:
-        """What a rule sets, and so no dose can change."""
-
-    def readings(self, batch: Batch) -> Floats:
-        """One concentration for each of the batch's samples. Raises `SolverError` where there is none."""
-
-    def acting_on(self, outputs: Sequence[str]) -> list[str]:
-        """The outputs, and the species that can change them."""
-
-
-@dataclass(frozen=True)
-class OfNetwork:
-    """What any simulator of a Network says about it."""
-
-    network: Network
-
-    @property
-    def species(self) -> Sequence[Species]:
-        return self.network.species
-
-    @property
-    def variables(self) -> Sequence[str]:
-        return self.network.variables
-
-    @property
-    def assigned(self) -> Collection[str]:
-        return self.network.assignments.keys()
-
-    def acting_on(self, outputs: Sequence[str]) -> list[str]:
-        return self.network.acting_on(outputs)
-
-
 @dataclass(frozen=True)
 class Accurate(OfNetwork):
     """Dormand–Prince in double precision, with RODAS for quiet spells and from the first series that proves stiff."""
@@ -91,7 +45,7 @@ class Accurate(OfNetwork):
     """Taken from every species that can change, in concentration per time, even below zero."""
 
     def readings(self, batch: Batch) -> Floats:
-        readings = self.readings_with_gaps(batch)
+        readings = self.recorded(batch)
         if not (is_defined := np.isfinite(readings)).all():
             first = int(is_defined.argmin())
             name, time = batch.ports[batch.samples.port[first]], batch.samples.time[first]
@@ -100,7 +54,7 @@ class Accurate(OfNetwork):
             )
         return readings
 
-    def readings_with_gaps(self, batch: Batch) -> Floats:
+    def recorded(self, batch: Batch) -> Floats:
         """Where a rule has no value, as a share of nothing has none, the reading is not a number."""
         network = self.network
         require_dosable(self.assigned, batch.dosed)
@@ -165,7 +119,7 @@ class Accurate(OfNetwork):
         count = -(-len(batch.series) // width)
         shares = [range(first, min(first + 8, count)) for first in range(0, count, 8)]
         require_time_left(self.deadline)
-        run_until(self.deadline, lambda halt: self.workers.map(lambda groups: solve(groups, halt), shares))
+        run_until(self.deadline, self.workers, solve, shares)
         return readings
 
     def _failure(self, tables: Tables, state: Floats, when: float) -> SolverError:
@@ -181,11 +135,3 @@ class Accurate(OfNetwork):
         return SolverError(
             f"the solver ran out of steps after time {when:g}; try a shorter time or more points"
         )
-
-
-def smallest_level(species: Sequence[Species], batch: Batch, inflows: Sequence[float] = ()) -> float:
-    """The smallest concentration that seems to matter, so that tolerances follow the model's units."""
-    levels = np.concatenate(([each.initial for each in species], batch.doses.amount))
-    if not levels.any():
-        levels = 1e-3 * batch.samples.time.max(initial=0.0) * np.array(inflows)
-    return float(max(levels[levels > 0].min(), 1e-9 * levels.max())) if levels.any() else 1.0

@@ -6,12 +6,13 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from stentor.engine.accurate import Simulator
+from stentor.engine.simulator import Simulator
 from stentor.errors import SolverError
 from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch, flatten
-from stentor.tasks.checks import Check, Measure, Outcome, steady_skill
+from stentor.tasks.checks import Check, Measure, Outcome
 from stentor.tasks.series import Series, Source, draw_from
+from stentor.tasks.skill import steady_skill
 from stentor.tasks.task import Purpose, Task
 from stentor.tasks.verdict import Finding, Verdict
 
@@ -151,14 +152,14 @@ def findings_of(simulator: Simulator, exam: Exam, skipped: Collection[int] = ())
     yield from exam.sit(simulator.readings, watched, skipped)
     for verification in task.test.verifications:
         try:
-            found = verification(simulator.readings, [each.id for each in simulator.species])
+            verdict = verification(simulator.readings, [each.id for each in simulator.species])
         except SolverError as error:
-            found = Verdict(False, str(error))
-        passed = bool(found.passed)
+            verdict = Verdict(False, str(error))
+        passed = bool(verdict.passed)
         yield [
             Finding(
                 "the task's own test",
-                found.evidence,
+                verdict.evidence,
                 None,
                 None,
                 True,
@@ -183,7 +184,7 @@ def verdict_of(simulator: Simulator, task: Task, seed: int = 0) -> Verdict | Non
     """None where the task has no test."""
     if not task.test:
         return None
-    findings = tuple(each for found in findings_of(simulator, final_exam(task, seed)) for each in found)
+    findings = tuple(each for of_check in findings_of(simulator, final_exam(task, seed)) for each in of_check)
     if failed := [each for each in findings if not each.passed]:
         more = f"; and {len(failed) - 3} more" if len(failed) > 3 else ""
         return Verdict(False, "; ".join(map(str, failed[:3])) + more, findings)

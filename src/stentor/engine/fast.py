@@ -2,6 +2,7 @@
 
 import threading
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numba.core.codegen import get_host_cpu_features
@@ -78,24 +79,29 @@ class FixedStep:
         return readings if status == SOLVED else None
 
 
+class Effort(NamedTuple):
+    """A network too stiff for its allowance of steps fails, which keeps one candidate from stalling a search.
+
+    `patience` multiplies that allowance, and with `turns_implicit` such a network is tried again by implicit steps.
+    One in which any level passes the `ceiling` fails too.
+    """
+
+    tolerance: float
+    patience: float = 1.0
+    turns_implicit: bool = False
+    ceiling: float = np.inf
+
+
 class Adaptive:
     """Error control, with either up to `LANES` variants of one network or that many series in the lanes.
 
     Variants share their steps, so differences between them are smooth enough to serve as derivatives.
-    A network too stiff for the allowance of steps fails, which keeps one candidate from stalling a search.
-    With `turns_implicit` it is tried again by implicit steps.
     """
 
-    def __init__(
-        self,
-        batch: Batch,
-        tolerance: float,
-        scale: float,
-        patience: float = 1.0,
-        ceiling: float = np.inf,
-        turns_implicit: bool = False,
-    ) -> None:
-        self._batch, self._turns_implicit = batch, turns_implicit
+    def __init__(self, batch: Batch, effort: Effort, scale: float) -> None:
+        self._batch = batch
+        self._turns_implicit = effort.turns_implicit
+        tolerance, patience = effort.tolerance, effort.patience
         order, tableau = (5.0, _FINE) if tolerance <= FINE_TOLERANCE else (3.0, _ROUGH)
         self._method = RungeKutta(
             tolerance,
@@ -105,7 +111,7 @@ class Adaptive:
             order,
             tableau,
             batch.has_long_rests,
-            ceiling=ceiling,
+            ceiling=effort.ceiling,
         )
         self._allowance = Allowance(patience * min(2000.0, 100 * tolerance**-0.5), patience * 20.0)
 
@@ -122,7 +128,8 @@ class Adaptive:
         method = self._method
         if self._batch.ports[-1] == ROWS[-1]:
             real = np.flatnonzero(wiring.keys != NOT_A_SPECIES)[::-1]
-            rows = np.resize(real, len(ROWS)).astype(np.uint32)
+            row_of_ones = [len(wiring.keys)]
+            rows = np.resize(real if len(real) else row_of_ones, len(ROWS)).astype(np.uint32)
             wiring = wiring._replace(ports=np.concatenate((wiring.ports, rows)))
         if NOT_A_SPECIES in wiring.keys.tolist():
             method = method._replace(clamped=False)

@@ -3,13 +3,14 @@
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 
 import numpy as np
 
 from stentor.errors import TimeLimitError
 from stentor.support.arrays import Ints
+from stentor.support.workers import Job, Workers
 
 NEVER = np.zeros(1, np.int64)
 
@@ -19,8 +20,15 @@ def require_time_left(deadline: float) -> None:
         raise TimeLimitError("the time limit was reached")
 
 
-def run_until(deadline: float, work: Callable[[Ints], object]) -> None:
-    """Gives the work a flag, which is raised at the deadline or on Ctrl-C. Only the main thread sees that."""
+def run_until(
+    deadline: float, workers: Workers, solve: Callable[[Job, Ints], object], jobs: Sequence[Job]
+) -> None:
+    """Gives each job a flag, which is raised at the deadline or on Ctrl-C. Only the main thread sees that."""
+    workers = workers.available
+
+    def work(halt: Ints) -> object:
+        return workers.map(lambda job: solve(job, halt), jobs)
+
     if deadline == math.inf and threading.current_thread() is not threading.main_thread():
         work(NEVER)
         return

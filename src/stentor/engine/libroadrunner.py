@@ -1,8 +1,9 @@
 """Models with events and the like, through libroadrunner, behind the same interface as our own solver."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -11,11 +12,11 @@ import libsbml
 import numpy as np
 import roadrunner
 
-from stentor.engine.accurate import smallest_level
 from stentor.engine.halting import require_time_left
 from stentor.engine.kicks import Kicking, kick, kicking_of
 from stentor.engine.network_tables import require_dosable
 from stentor.engine.sbml_handles import handles_of, with_handles
+from stentor.engine.simulator import smallest_level
 from stentor.engine.timeline import Timeline, series_in_lanes
 from stentor.engine.wiring import keys_of
 from stentor.errors import SolverError, unknown
@@ -57,6 +58,8 @@ class RoadRunner:
     deadline: float = np.inf
     per_level: float = 1.0
     per_time: float = 1.0
+    _turn: threading.Lock = field(default_factory=threading.Lock)
+    """One runner cannot serve two threads."""
 
     @cached_property
     def _runners(self) -> dict[tuple[frozenset[str], ...], Any]:
@@ -106,8 +109,8 @@ class RoadRunner:
         for event in model.getListOfEvents():
             for change in event.getListOfEventAssignments():
                 links.append((_names_in(event.getTrigger(), change), {change.getVariable()}))
-        found = upstream(links, outputs)
-        return [each.id for each in self.species if each.id in found]
+        acting = upstream(links, outputs)
+        return [each.id for each in self.species if each.id in acting]
 
     def _kicking(self, runner: Any, batch: Batch) -> tuple[list[str], Kicking]:
         """The species that reactions or rate rules change, as selections, and how to kick them."""
@@ -172,6 +175,9 @@ class RoadRunner:
                 self._dose(runner, batch.ports[port], action, timeline.amounts[dose], now, moment)
                 now += 2 * moment
 
+    def recorded(self, batch: Batch) -> Floats:
+        return self.readings(batch)
+
     def readings(self, batch: Batch) -> Floats:
         if strangers := set(batch.ports).difference(self.variables):
             raise unknown("species", min(strangers), self.variables)
@@ -182,7 +188,7 @@ class RoadRunner:
         level = smallest_level(in_task_units, batch) / self.per_level
         for first, last in pairwise(timeline.bounds):
             require_time_left(self.deadline)
-            with _translating_errors():
+            with self._turn, _translating_errors():
                 runner = self._runner(frozenset(batch.dosed), held)
                 runner.integrator.relative_tolerance = self.tolerance
                 runner.integrator.absolute_tolerance = 1e-3 * self.tolerance * level

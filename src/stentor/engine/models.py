@@ -1,15 +1,15 @@
-"""Taking a model as a Network or as a path, in a task's units, and choosing the simulator for it."""
+"""Taking a model as a Network or as a path, in a task's units."""
 
 from importlib.util import find_spec
 from typing import TypeAlias
 
-from stentor.engine.accurate import Accurate, Simulator
 from stentor.errors import UnsupportedModelError
 from stentor.formats import load, load_sbml
 from stentor.model.conversion import converted
+from stentor.model.foreign import ForeignModel
 from stentor.model.network import Network
+from stentor.model.units import Units
 from stentor.support.files import PathLike
-from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.task import Task
 
 ModelLike: TypeAlias = Network | PathLike
@@ -26,15 +26,9 @@ def as_given(result: Network, given: Network, task: Task) -> Network:
     return converted(result, given.units, task.ports)
 
 
-def simulator_of(
-    model: ModelLike,
-    tolerance: float,
-    workers: Workers = SERIAL,
-    deadline: float = float("inf"),
-    task: Task | None = None,
-) -> Simulator:
+def any_model(model: ModelLike, task: Task | None = None) -> Network | ForeignModel:
     try:
-        return Accurate(network_of(model, task), tolerance, workers, deadline)
+        return network_of(model, task)
     except UnsupportedModelError as error:
         if isinstance(model, Network):
             raise
@@ -42,8 +36,6 @@ def simulator_of(
             raise UnsupportedModelError(
                 f"{error}; to run it, install the extra 'stentor[roadrunner]'"
             ) from None
-        from stentor.engine.libroadrunner import RoadRunner
-
-        sbml, units = load_sbml(model)
-        factors = [units.factor_to(task.units, kind) for kind in ("concentration", "time")] if task else []
-        return RoadRunner(sbml, tolerance, deadline, *factors)
+    sbml, units = load_sbml(model)
+    wanted = task.units if task else Units()
+    return ForeignModel(sbml, units.factor_to(wanted, "concentration"), units.factor_to(wanted, "time"))

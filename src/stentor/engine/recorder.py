@@ -80,8 +80,8 @@ class Recorder:
             self._names[name] = self.row(formula)
 
     def row(self, formula: Formula) -> Row:
-        found = self._varying(formula)
-        return self.value(formula) if found is None else found
+        varying = self._varying(formula)
+        return self.value(formula) if varying is None else varying
 
     def _varying(self, formula: Formula) -> Row | None:
         """None for a constant."""
@@ -92,15 +92,15 @@ class Recorder:
         operation, *arguments = formula
         if operation == "+":
             return self._sum(arguments)
-        found = [self._varying(each) for each in arguments]
-        if all(each is None for each in found):
+        varying = [self._varying(each) for each in arguments]
+        if all(each is None for each in varying):
             return None
         if operation == "*":
-            fixed = [each for each, row in zip(arguments, found, strict=True) if row is None]
+            fixed = [each for each, row in zip(arguments, varying, strict=True) if row is None]
             factor = self.value(("*", 1.0, *fixed)) if fixed else self.one
-            return reduce(partial(self.do, MULTIPLY), [row for row in found if row is not None], factor)
-        rows = [self.value(each) if row is None else row for each, row in zip(arguments, found, strict=True)]
-        if operation == "^" and found[1] is None and names_in(arguments[1]).isdisjoint(self._fitted):
+            return reduce(partial(self.do, MULTIPLY), [row for row in varying if row is not None], factor)
+        rows = [self.value(each) if row is None else row for each, row in zip(arguments, varying, strict=True)]
+        if operation == "^" and varying[1] is None and names_in(arguments[1]).isdisjoint(self._fitted):
             exponent = float(evaluate(arguments[1], self._constants))
             if exponent % 1 == 0 and abs(exponent) <= _LONGEST_PRODUCT:
                 return self._whole_power(rows[0], int(exponent))

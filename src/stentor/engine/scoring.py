@@ -5,18 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from stentor.engine.accurate import Accurate, Simulator
 from stentor.engine.exam import verdict_of
+from stentor.engine.simulator import Simulator
 from stentor.errors import StentorError
-from stentor.model.network import Network
 from stentor.support.arrays import Flags, Floats
-from stentor.support.workers import SERIAL, Workers
-from stentor.tasks.batch import Batch
+from stentor.tasks.batch import Batch, SampleColumns
+from stentor.tasks.skill import Baselines
 from stentor.tasks.task import Purpose, Task
 from stentor.tasks.verdict import Verdict
 
 REPORTING_PROTOCOLS = 500
-REPORTING_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,14 @@ class Score:
     parts: dict[str, "Score"] = field(default_factory=dict)
     skill_measured_against: str = ""
     verdict: Verdict | None = None
+
+    @property
+    def measure(self) -> str:
+        return "error" if self.skill is None else "skill"
+
+    @property
+    def skill_or_error(self) -> float:
+        return self.error if self.skill is None else self.skill
 
     @property
     def in_full(self) -> str:
@@ -70,10 +76,12 @@ def score(simulator: Simulator, task: Task, batch: Batch | None = None) -> Score
     return score_readings(simulator.readings(batch), task, batch)
 
 
-def reported_score(network: Network, task: Task, workers: Workers = SERIAL) -> Score:
+def reported_score(
+    simulator: Simulator, task: Task, protocols: int = REPORTING_PROTOCOLS, seed: int = 0
+) -> Score:
     """With the verdict of the task's test."""
-    simulator = Accurate(network, REPORTING_TOLERANCE, workers)
-    return replace(score(simulator, task), verdict=verdict_of(simulator, task))
+    scored = score(simulator, task, reporting_batch(task, protocols, seed))
+    return replace(scored, verdict=verdict_of(simulator, task, seed))
 
 
 def score_readings(readings: Floats, task: Task, batch: Batch) -> Score:
@@ -83,10 +91,10 @@ def score_readings(readings: Floats, task: Task, batch: Batch) -> Score:
     observed, part = batch.observed(readings), batch.part[batch.samples.series]
     parts, influences = [], []
     for number, each in enumerate(task.parts):
-        found, influence = _pooled(observed, batch, part == number)
+        of_part, influence = _pooled(observed, batch, part == number)
         if each.objective:
-            found = score_readings(readings[part == number], each, batch.only(number)[0])
-        parts.append(found)
+            of_part = score_readings(readings[part == number], each, batch.only(number)[0])
+        parts.append(of_part)
         influences.append(influence)
     whole = _pooled(observed, batch, part >= 0)[0]
     if parts and not task.pools_parts:
@@ -123,18 +131,19 @@ def _mean_of(parts: list[Score], influences: list[Floats], draws: int) -> Score:
 
 def _pooled(readings: Floats, batch: Batch, chosen: Flags) -> tuple[Score, Floats]:
     """Also gives each protocol's influence on the skill."""
-    samples = batch.samples
-    weight = samples.weight[chosen] / samples.weight[chosen].sum()
-    protocol = batch.protocol[samples.series[chosen]] + 1
+    samples = SampleColumns._make(column[chosen] for column in batch.samples)
+    weight = samples.weight / samples.weight.sum()
+    protocol = batch.protocol[samples.series] + 1
     errors, blinds, ideals = (
-        np.bincount(protocol, weight * (guess[chosen] - samples.target[chosen]) ** 2)
-        for guess in (readings, samples.blind, samples.ideal)
+        np.bincount(protocol, weight * (guess - samples.target) ** 2)
+        for guess in (readings[chosen], samples.blind, samples.ideal)
     )
-    error, blind, ideal = float(errors.sum()), float(blinds.sum()), float(ideals.sum())
-    draws = len(errors) - 1
-    if blind - ideal <= 1e-20 * float(weight @ samples.target[chosen] ** 2):
-        return Score(error, None, None, blind, ideal, max(1, draws)), np.empty(0)
-    skill = (blind - error) / (blind - ideal)
+    error = float(errors.sum())
+    limits = Baselines.of(samples, weight)
+    draws = max(1, len(errors) - 1)
+    if not limits.has_skill:
+        return Score(error, None, None, limits.blind, limits.ideal, draws), np.empty(0)
+    skill = limits.skill(error)
     # The delta method for a ratio, with protocols as the independent units.
-    influence = ((blinds - errors) - skill * (blinds - ideals))[1:] / (blind - ideal)
-    return Score(error, skill, _interval(skill, influence), blind, ideal, max(1, draws)), influence
+    influence = ((blinds - errors) - skill * (blinds - ideals))[1:] / limits.gap
+    return Score(error, skill, _interval(skill, influence), limits.blind, limits.ideal, draws), influence

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from stentor.engine.accurate import OfNetwork
 from stentor.engine.halting import run_until
 from stentor.engine.lanes import Pointer, Rows, as_rows, inlined, pointer
 from stentor.engine.network_tables import require_dosable
 from stentor.engine.propensities import Lists, Propensities, firings_of, molecules_per_unit, propensities_of
+from stentor.engine.simulator import OfNetwork
 from stentor.engine.tape import play
 from stentor.engine.timeline import Timeline, series_in_lanes
 from stentor.errors import SolverError, StentorError
@@ -152,8 +152,9 @@ class Stochastic(OfNetwork):
     seed: int = 0
     workers: Workers = SERIAL
     most_events: float = MOST_EVENTS
+    deadline: float = np.inf
 
-    def counts(self, batch: Batch) -> Floats:
+    def recorded(self, batch: Batch) -> Floats:
         if len(batch.kicks.time):
             raise StentorError("stochastic runs take no kicks, since their noise is one; leave them out")
         require_dosable(self.assigned, batch.dosed)
@@ -187,13 +188,11 @@ class Stochastic(OfNetwork):
                     "value, so it is no chance of firing; write each direction as a reaction of its own"
                 )
 
-        run_until(
-            np.inf, lambda halt: self.workers.map(lambda first: run(first, halt), range(0, total, size))
-        )
+        run_until(self.deadline, self.workers, run, range(0, total, size))
         return out
 
     def readings(self, batch: Batch) -> Floats:
         return (
-            self.counts(batch)
+            self.recorded(batch)
             / molecules_per_unit(self.network, self.volume, batch.ports)[batch.samples.port]
         )

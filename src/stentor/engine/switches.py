@@ -18,12 +18,12 @@ SWITCH_MARGIN = 1e-12
 
 
 def _assigned_by_time(network: Network) -> dict[str, Formula]:
-    known, found = {TIME, *network.constants}, {}
+    known, assigned = {TIME, *network.constants}, {}
     for name, formula in network.assignments.items():
         if name not in known and names_in(formula) <= known:
             known.add(name)
-            found[name] = formula
-    return found
+            assigned[name] = formula
+    return assigned
 
 
 def conditions_on_time(network: Network) -> set[Formula]:
@@ -52,7 +52,7 @@ def switching_times(network: Network, until: float) -> tuple[float, ...]:
         return values
 
     grid = np.linspace(0, until, _GRID + 1)
-    on_grid, found = values_at(grid), []
+    on_grid, switches = values_at(grid), []
     for condition in conditions:
         states = np.nan_to_num(evaluate(condition, on_grid))
         places = np.flatnonzero(np.diff(states))
@@ -61,5 +61,5 @@ def switching_times(network: Network, until: float) -> tuple[float, ...]:
             middle = (early + late) / 2
             is_before = evaluate(condition, values_at(middle)) == before
             early, late = np.where(is_before, middle, early), np.where(is_before, late, middle)
-        found += [early * (1 - SWITCH_MARGIN), late * (1 + SWITCH_MARGIN)]
-    return tuple(np.unique(np.concatenate(found)).tolist())
+        switches += [early * (1 - SWITCH_MARGIN), late * (1 + SWITCH_MARGIN)]
+    return tuple(np.unique(np.concatenate(switches)).tolist())

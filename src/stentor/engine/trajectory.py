@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stentor.engine.accurate import Simulator
+from stentor.engine.simulator import Simulator
 from stentor.errors import StentorError
 from stentor.support.arrays import Floats
 from stentor.tasks.batch import MOST_SAMPLES, Batch, flatten

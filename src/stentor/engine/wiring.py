@@ -33,7 +33,7 @@ class Wiring(NamedTuple):
 
     Every direction of a flux is a constant times exactly two rows: lower orders use the ones, and higher orders
     and other laws a row that the tape fills. Species i sums `coefficients × flux[sources]` from `starts[i]` to the
-    next `END`. Whatever else changes by a rate, counts as a species here, and if it `has_time` that is the last.
+    next `END`. Whatever else changes by a rate counts as a species here, and if it `has_time` that is the last.
 
     The constants that go with it are one vector: forward rates, reverse rates, decays, inflows, the tape's fitted
     values, and initial concentrations. `keys` stand for the species' ids, so that a kick is the same in any order.

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from stentor.engine.models import ModelLike, network_of
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.models import ModelLike
 from stentor.errors import StentorError
-from stentor.evolution.plan import EvolvePlan, plan_run
+from stentor.evolution.plan import EvolvePlan, StoppingRule, plan_run
 from stentor.evolution.result import Result
 from stentor.evolution.run import Evolution, evolution
+from stentor.explanation.specimen import SearchRecord
 from stentor.support.files import PathLike
 from stentor.support.progress import Progress, interruptible, silent
 from stentor.support.run_folder import RunFolder, new_folder
@@ -43,47 +45,48 @@ def evolve(
         "method": method,
         "target_skill": target_skill,
         "robust": robust,
+        "start": start,
     }
-    found, plan = plan_run(task, settings | named | {"start": start and network_of(start)})
-    run, workers = evolution(found, plan), worker_count(workers)
+    task, checked = plan_run(task, settings | named)
+    run = evolution(task, checked, Evaluator())
+    workers = worker_count(workers)
     if out is None:
         return _complete(run, None, workers, False, progress)
-    stored = {
-        "command": "evolve",
-        "task": found.recipe,
-        "settings": plan.model_dump(mode="json"),
-        "report": report,
-    }
-    with new_folder(out, stored) as folder:
+    with new_folder(out, EvolvePlan(task=task.recipe, settings=checked, report=report)) as folder:
         return _complete(run, folder, workers, report, progress)
 
 
 def resume_evolution(
-    folder: RunFolder, budget: dict[str, Any], task: Task | None, workers: int | None, progress: Progress
+    folder: RunFolder, stop: StoppingRule | None, task: Task | None, workers: int | None, progress: Progress
 ) -> Result:
-    stored = folder.plan
-    if stored["task"] is None and task is None:
-        raise StentorError(
-            "this run's task was written in Python; resume it with stentor.resume(folder, task=...)"
-        )
-    found = task or task_from_recipe(stored["task"])
-    if budget:
-        stored["settings"] |= {"seconds": None, "evaluations": None, "target_skill": None} | budget
-    run = evolution(found, EvolvePlan(**stored["settings"]))
+    plan = EvolvePlan.from_data(folder.plan)
+    if task is None:
+        if plan.task is None:
+            raise StentorError(
+                "this run's task was written in Python; resume it with stentor.resume(folder, task=...)"
+            )
+        task = task_from_recipe(plan.task)
+    if stop:
+        plan = plan.changed(settings=plan.settings.changed(**dict(stop)))
+    run = evolution(task, plan.settings, Evaluator())
     if checkpoint := folder.load_checkpoint():
         run.restore(checkpoint)
-    spent = {"seconds": run.seconds, "evaluations": run.state.evaluations}
-    for name in budget.keys() & spent.keys():
-        if budget[name] < spent[name]:
-            raise StentorError(
-                f"the run has had {spent[name]:,.0f} {name} already; give the new total, which must be more"
-            )
-    if run.is_outdated and found.test and (folder.path / "best.xml").exists():
+    if stop:
+        _require_more("seconds", stop.seconds, run.seconds)
+        _require_more("evaluations", stop.evaluations, run.state.evaluations)
+    if run.is_outdated and task.test and (folder.path / "best.xml").exists():
         # The test may now choose another winner.
         folder.keep_a_copy("before-the-task-changed")
-    if budget:
-        folder.replan(stored)
-    return _complete(run, folder, workers, stored["report"], progress)
+    if stop:
+        folder.replan(plan)
+    return _complete(run, folder, workers, plan.report, progress)
+
+
+def _require_more(unit: str, total: float | None, spent: float) -> None:
+    if total is not None and total < spent:
+        raise StentorError(
+            f"the run has had {spent:,.0f} {unit} already; give the new total, which must be more"
+        )
 
 
 def _complete(
@@ -101,12 +104,9 @@ def _complete(
 
 
 def _write_report(result: Result, folder: RunFolder) -> None:
-    from stentor.explanation.evidence import explain
-    from stentor.explanation.report.page import explanation_page
+    from stentor.explanation.explain import explained  # Slow to load, and many runs write no report.
 
-    with threads(result.workers) as pool:
-        evidence = explain(result.pruned, result.run.task, (result.score, result.core_score), pool)
-    page = explanation_page(evidence, result.settings, result.front, result.history)
+    page = explained(result.winner, result.settings, SearchRecord(result.front, result.history)).page
     if result.euler_score:
         page.finding.insert(1, f"The search trusted clamped Euler steps, which claim {result.euler_score}.")
     page.save(folder.path)

@@ -1,100 +1,88 @@
 """Everything that decides an evolutionary run's result."""
 
-from dataclasses import replace
-from typing import Any, Literal, Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from stentor.chemistry.given import genome_of, room_for, starting_genome
-from stentor.chemistry.rules import Chemistry
+from stentor.chemistry.catalog import chemistry_for, settings_for
+from stentor.chemistry.given import settings_to_start_from, starting_genome
+from stentor.chemistry.settings import ChemistrySettings
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.models import network_of
 from stentor.errors import StentorError, unknown
 from stentor.model.conversion import converted
 from stentor.model.network import Network
-from stentor.search.lineages import Lineages
-from stentor.search.loss import chemistry_for, rules_for
-from stentor.search.paper import PaperSearch, PaperSettings
+from stentor.search.methods import METHODS
+from stentor.search.problem import PaperSettings, Problem, SearchSettings
 from stentor.search.state import Search
 from stentor.support.files import naming
-from stentor.support.settings import Seed, Settings
+from stentor.support.plan import Plan
+from stentor.support.settings import Settings, sorted_among
 from stentor.tasks.catalog import TaskLike, get_task, option_names
-from stentor.tasks.task import Task
+from stentor.tasks.task import Recipe, Task
 
 
-class EvolvePlan(Settings):
+class StoppingRule(Settings):
     """With neither `seconds` nor `evaluations`, a run ends when it stops making progress."""
 
-    seed: Seed = 0
-    method: Literal["default", "paper"] = "default"
     seconds: float | None = Field(None, gt=0)
     evaluations: int | None = Field(None, ge=1)
     target_skill: float | None = Field(None, gt=0, le=1)
-    robust: float = Field(0.0, ge=0, le=0.5)
-    chemistry: Chemistry = Field(default_factory=Chemistry)
-    paper: PaperSettings = Field(default_factory=PaperSettings)
+
+    @model_validator(mode="after")
+    def _one_limit(self) -> Self:
+        if self.seconds and self.evaluations:
+            raise ValueError("give seconds or evaluations, not both")
+        return self
+
+
+class RunSettings(StoppingRule, SearchSettings):
+    chemistry: ChemistrySettings = Field(default_factory=ChemistrySettings)
     start: Network | None = None
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.seconds and self.evaluations:
-            raise ValueError("give seconds or evaluations, not both")
-        if self.robust and self.method == "paper":
-            raise ValueError("robust needs the default method; the paper's has no errors in its rates")
+    def _known_method(self) -> Self:
+        if self.method not in METHODS:
+            raise unknown("method", self.method, METHODS)
         return self
 
-    def search(self, task: Task) -> Search:
-        rules = rules_for(task, self.chemistry)
-        if self.start:
-            fixed = {each.id for each in self.start.species if each.boundary}.difference(rules.boundary)
-            rules = replace(rules, held=rules.held | fixed)
-        start = starting_genome(self.start, rules) if self.start else None
-        if self.method == "paper":
-            return PaperSearch(task, rules, self.seed, self.paper, start)
-        return Lineages(task, rules, self.seed, self.robust, start)
+    def search(self, task: Task, evaluator: Evaluator) -> Search:
+        chemistry = chemistry_for(task, self.chemistry)
+        start = starting_genome(self.start, chemistry) if self.start else None
+        return METHODS[self.method](
+            Problem(task, start.chemistry if start else chemistry, self, evaluator, start)
+        )
 
 
-def _chemistry(task: Task, chosen: dict[str, Any], start: Network | None) -> Chemistry:
-    """Unless the user says otherwise, an evolved start keeps its chemistry, and any other gets the open one."""
-    if start is None:
-        return chemistry_for(task, chosen)
-    own = genome_of(start)
-    if (
-        own
-        and own.structure.rules.ports == task.ports
-        and chosen.get("kind") in (None, own.structure.rules.chemistry.kind)
-    ):
-        inherited = own.structure.rules.chemistry
-        of_task = dict(task.chemistry) if task.chemistry["kind"] == inherited.kind else {}
-        if room_for(start, inherited.changed(make_inputs=False), task.inputs)["make_inputs"]:
-            of_task.pop("make_inputs", None)
-        return inherited.changed(**of_task | chosen)
-    usual = chemistry_for(task, {"kind": "open"} | chosen)
-    return usual if usual.has_formulas else usual.changed(**room_for(start, usual, task.inputs) | chosen)
+class EvolvePlan(Plan):
+    """`task` is None where it was written in Python."""
+
+    command = "evolve"
+    task: Recipe | None
+    settings: RunSettings
+    report: bool = True
 
 
-def plan_run(task: TaskLike, settings: dict[str, Any]) -> tuple[Task, EvolvePlan]:
-    """Sorts flat settings among the task, the chemistry, the paper's method and the run."""
-    given = {name: value for name, value in settings.items() if value is not None}
-    if "chemistry" in given:
-        given["kind"] = given.pop("chemistry")
-    groups = (
+def plan_run(task: TaskLike, given: Mapping[str, Any]) -> tuple[Task, RunSettings]:
+    """Sorts keywords among the task, the chemistry, the paper's method and the run."""
+    options, chosen, paper, run = sorted_among(
+        given,
         option_names(task),
-        Chemistry.model_fields,
+        {*ChemistrySettings.model_fields, "chemistry"},
         PaperSettings.model_fields,
-        EvolvePlan.model_fields.keys() - {"paper"},
+        RunSettings.model_fields.keys() - {"paper"},
     )
-    known = sorted(name for group in groups for name in group)
-    for name in given.keys() - known:
-        raise unknown("setting", name, known)
-    options, chemistry, paper, run = (
-        {name: given[name] for name in group if name in given} for group in groups
-    )
+    if "chemistry" in chosen:
+        chosen["kind"] = chosen.pop("chemistry")
     if paper and run.get("method") != "paper":
         raise StentorError(f"{next(iter(paper))} is a setting of the paper's method; choose that method too")
-    found = get_task(task, **options)
+    task = get_task(task, **options)
+    with naming(f"{task.recipe.source if task.recipe else task.name}: chemistry"):
+        settings_for(task, {})
     if "start" in run:
-        run["start"] = converted(run["start"], found.units)
-    with naming(f"{(found.recipe or {}).get('source', found.name)}: chemistry"):
-        chemistry_for(found, {})
-    return found, EvolvePlan(
-        **run, chemistry=_chemistry(found, chemistry, run.get("start")), paper=PaperSettings(**paper)
-    )
+        run["start"] = converted(network_of(run["start"]), task.units)
+        chemistry = settings_to_start_from(run["start"], task, chosen)
+    else:
+        chemistry = settings_for(task, chosen)
+    return task, RunSettings(**run, chemistry=chemistry, paper=PaperSettings(**paper))

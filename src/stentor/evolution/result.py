@@ -9,23 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stentor.engine.accurate import Accurate
 from stentor.engine.exam import passes
-from stentor.engine.fast import FixedStep
 from stentor.engine.network_tables import tables_of
-from stentor.engine.scoring import (
-    REPORTING_TOLERANCE,
-    Score,
-    reported_score,
-    reporting_batch,
-    score,
-    score_readings,
-)
+from stentor.engine.scoring import Score, reporting_batch, score, score_readings
 from stentor.evolution.run import Evolution, Milestone
 from stentor.explanation.analyses.elicitation import Elicitation, elicitation
+from stentor.explanation.specimen import Specimen
 from stentor.formats import save
 from stentor.model.network import Network
-from stentor.search.prune import Pruned, Pruning, prune_greedily
+from stentor.search.prune import Pruned
 from stentor.support.csv_text import write_csv
 from stentor.support.run_folder import RunFolder
 from stentor.support.workers import threads
@@ -42,16 +34,16 @@ class Result:
     workers: int | None = None
 
     @cached_property
+    def winner(self) -> Specimen:
+        return Specimen(self.run.best, self.run.task, self.run.evaluator, self.workers)
+
+    @property
     def best(self) -> Network:
-        return self.run.best
+        return self.winner.network
 
-    def _score(self, network: Network) -> Score:
-        with threads(self.workers) as pool:
-            return reported_score(network, self.run.task, pool)
-
-    @cached_property
+    @property
     def score(self) -> Score:
-        return self._score(self.best)
+        return self.winner.score
 
     @property
     def interrupted(self) -> bool:
@@ -78,33 +70,32 @@ class Result:
     def elicitation(self) -> Elicitation | None:
         """For the paper's tasks, whose skill does not tell a response from a standing belief."""
         task = self.run.task
-        return elicitation(Accurate(self.best, REPORTING_TOLERANCE), task) if task.stimulation else None
+        return elicitation(self.run.evaluator.simulator(self.best), task) if task.observed else None
 
     @cached_property
     def euler_score(self) -> Score | None:
         """What plain clamped Euler steps claim, where the search trusted them."""
         task = self.run.task
-        if self.run.plan.paper.solver != "euler":
+        if self.run.settings.paper.solver != "euler":
             return None
         batch = reporting_batch(task)
-        readings = FixedStep(batch, task.fixed_step, clamped=True).readings(
+        readings = self.run.evaluator.with_fixed_steps(batch, task.fixed_step, clamped=True).readings(
             *tables_of(self.best, batch.ports, np.float32)[:2]
         )
         sound = readings is not None and np.abs(readings).max() < 1e15
         return score_readings(np.asarray(readings, float), task, batch) if sound else Score(np.inf)
 
-    @cached_property
+    @property
     def pruned(self) -> Pruned:
-        with threads(self.workers) as pool:
-            return prune_greedily(self.best, self.run.task, Pruning(), pool)
+        return self.winner.pruned
 
     @property
     def core(self) -> Network:
-        return self.pruned.core
+        return self.winner.core
 
-    @cached_property
+    @property
     def core_score(self) -> Score:
-        return self.score if self.core is self.best else self._score(self.core)
+        return self.winner.core_score
 
     @cached_property
     def front(self) -> pd.DataFrame:
@@ -115,11 +106,11 @@ class Result:
         batch, winning = reporting_batch(task, _FRONT_PROTOCOLS), self.score
 
         def row(network: Network) -> dict[str, Any]:
-            simulator, is_winner = Accurate(network, REPORTING_TOLERANCE), network == self.best
-            found = winning if is_winner else score(simulator, task, batch)
-            low, high = found.interval or (None, None)
+            simulator, is_winner = self.run.evaluator.simulator(network), network == self.best
+            scored = winning if is_winner else score(simulator, task, batch)
+            low, high = scored.interval or (None, None)
             listed: dict[str, Any] = {"reactions": len(network.conversions), "steps": len(network.steps)}
-            listed |= {"error": found.error, "skill": found.skill, "low": low, "high": high}
+            listed |= {"error": scored.error, "skill": scored.skill, "low": low, "high": high}
             if self.verdict:
                 listed["passed"] = self.verdict.passed if is_winner else passes(simulator, task)
             return listed | {"network": network}
@@ -133,9 +124,10 @@ class Result:
 
     @property
     def settings(self) -> dict[str, Any]:
-        plan = self.run.plan
+        plan = self.run.settings
+        recipe = self.run.task.recipe
         unused = {"start"} if plan.method == "paper" else {"start", "paper"}
-        named = {"task": self.run.task.name, "task_options": (self.run.task.recipe or {}).get("options", {})}
+        named = {"task": self.run.task.name, "task_options": recipe.options if recipe else {}}
         return (
             named | plan.model_dump(mode="json", exclude=unused) | {"start": plan.start and plan.start.name}
         )
@@ -155,15 +147,15 @@ class Result:
         folder.write_json("result.json", "result", self._data())
 
     def _data(self) -> dict[str, Any]:
-        def sized(network: Network, found: Score) -> dict[str, Any]:
-            data = asdict(found) | {"reactions": len(network.conversions), "steps": len(network.steps)}
+        def sized(network: Network, scored: Score) -> dict[str, Any]:
+            data = asdict(scored) | {"reactions": len(network.conversions), "steps": len(network.steps)}
             data["verification"] = data.pop("verdict")
             return data
 
         run, state = self.run, self.run.state
         return {
             "task": run.task.name,
-            "seed": run.plan.seed,
+            "seed": run.settings.seed,
             **sized(self.best, self.score),
             "not_tested": run.task.test.left_out,
             "elicitation": self.elicitation and asdict(self.elicitation),
@@ -192,7 +184,7 @@ class Result:
         ]
         said += [
             "",
-            f"Winner, in the {run.plan.chemistry.kind} chemistry: {best.size_in_words}",
+            f"Winner, in the {run.settings.chemistry.kind} chemistry: {best.size_in_words}",
             indent(self.score.in_full, "  "),
         ]
         if run.task.test.left_out:
@@ -201,7 +193,7 @@ class Result:
             said.append(f"  {self.elicitation}")
         if self.euler_score:
             said.append(f"  Clamped Euler steps, which the search trusted, claim {self.euler_score}")
-        if "core_score" in vars(self):
+        if self.winner.has_scored_its_core:
             said += [f"Core: {self.core.size_in_words}", f"  {self.core_score}"]
             if self.core_verdict:
                 said.append("  Test passed" if self.core_verdict.passed else f"  Test {self.core_verdict}")

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from stentor.engine.evaluator import Evaluator
 from stentor.errors import StentorError
-from stentor.evolution.plan import EvolvePlan
+from stentor.evolution.plan import RunSettings
 from stentor.model.network import Network
 from stentor.search.state import Limits, Member, Search, SearchState
 from stentor.support.progress import Progress, silent
@@ -36,7 +37,8 @@ class Milestone(NamedTuple):
 @dataclass
 class Evolution:
     task: Task
-    plan: EvolvePlan
+    settings: RunSettings
+    evaluator: Evaluator
     search: Search
     state: SearchState = field(default_factory=SearchState)
     seconds: float = 0.0
@@ -64,7 +66,7 @@ class Evolution:
         }
 
     def restore(self, data: dict[str, Any]) -> None:
-        self.state = SearchState.from_data(data["state"], self.search.rules)
+        self.state = SearchState.from_data(data["state"], self.search.chemistry)
         self.seconds, self.history = data["seconds"], [Milestone(*row) for row in data["history"]]
         self.is_outdated = data["definition"] != self._definition
 
@@ -96,9 +98,9 @@ class Evolution:
             self._record(progress)
         began = saved = time.monotonic()
         began -= self.seconds
-        deadline = began + (self.plan.seconds or float("inf"))
+        deadline = began + (self.settings.seconds or float("inf"))
         while not (reason := "interrupt" if interrupt and interrupt.is_set() else self._reason_to_stop()):
-            left = (self.plan.evaluations or 2**62) - self.state.evaluations
+            left = (self.settings.evaluations or 2**62) - self.state.evaluations
             self.search.step(self.state, Limits(left, lambda: time.monotonic() > deadline, workers))
             self.seconds = time.monotonic() - began
             self._record(progress)
@@ -111,22 +113,22 @@ class Evolution:
         return self
 
     def _reason_to_stop(self) -> str:
-        plan, winner = self.plan, self.search.winner(self.state)
+        settings, winner = self.settings, self.search.winner(self.state)
         passed = winner is not None and winner.passed
         skill = self.search.estimated_skill(winner) if winner and passed else None
         # The estimate comes from the protocols that chose the winner, so it must clear the target with room.
-        if plan.target_skill and skill is not None and 1 - skill <= 0.85 * (1 - plan.target_skill):
+        if settings.target_skill and skill is not None and 1 - skill <= 0.85 * (1 - settings.target_skill):
             return "target skill"
         if self.state.solved:
             return "solution"
-        if plan.evaluations:
+        if settings.evaluations:
             return (
                 "evaluations"
-                if self.state.evaluations + self.search.smallest_round > plan.evaluations
+                if self.state.evaluations + self.search.smallest_round > settings.evaluations
                 else ""
             )
-        if plan.seconds:
-            return "seconds" if self.seconds >= plan.seconds else ""
+        if settings.seconds:
+            return "seconds" if self.seconds >= settings.seconds else ""
         if not self.search.has_settled(self.state):
             return ""
         if passed or not self.task.test:
@@ -134,7 +136,7 @@ class Evolution:
         return "the limit of effort" if self.state.evaluations >= MOST_EVALUATIONS_TO_PASS else ""
 
     def _record(self, progress: Progress) -> None:
-        state, plan, winner = self.state, self.plan, self.search.winner(self.state)
+        state, settings, winner = self.state, self.settings, self.search.winner(self.state)
         text = f"{self.seconds:5.1f} s  {state.evaluations:>10,} evaluations"
         if winner:
             skill = self.search.estimated_skill(winner)
@@ -142,18 +144,18 @@ class Evolution:
                 self.history.append(
                     Milestone(state.evaluations, self.seconds, winner.loss, skill, winner.genome.size)
                 )
-            standing = f"loss {winner.loss:.4g}" if skill is None else f"skill about {skill:.3f}"
-            text += f"  {standing}  {winner.genome.size} reactions"
+            so_far = f"loss {winner.loss:.4g}" if skill is None else f"skill about {skill:.3f}"
+            text += f"  {so_far}  {winner.genome.size} reactions"
             if self.task.test:
                 text += "  passes its test" if winner.passed else "  no pass yet"
         done = (
-            state.evaluations / plan.evaluations
-            if plan.evaluations
-            else plan.seconds and self.seconds / plan.seconds
+            state.evaluations / settings.evaluations
+            if settings.evaluations
+            else settings.seconds and self.seconds / settings.seconds
         )
         progress(text, done)
 
 
-def evolution(task: Task, plan: EvolvePlan) -> Evolution:
-    """A run that has not begun. Any fault in the plan shows here, before a folder is made."""
-    return Evolution(task, plan, plan.search(task))
+def evolution(task: Task, settings: RunSettings, evaluator: Evaluator) -> Evolution:
+    """A run that has not begun. Any fault in the settings shows here, before a folder is made."""
+    return Evolution(task, settings, evaluator, settings.search(task, evaluator))

@@ -7,21 +7,21 @@ import pandas as pd
 from stentor.assays.association import Design
 from stentor.assays.battery import Outcome
 from stentor.assays.examination import association_alone
-from stentor.engine.accurate import Accurate
+from stentor.engine.evaluator import Evaluator
 from stentor.engine.scoring import Score
 from stentor.errors import SolverError
 from stentor.explanation.analyses import stress
 from stentor.explanation.analyses.beliefs import BeliefFit, fit_beliefs, random_network
 from stentor.explanation.analyses.deciding_cases import ShownCase, deciding_cases
 from stentor.explanation.analyses.elicitation import Elicitation, elicitation
+from stentor.explanation.analyses.extinction import extinction_curve
 from stentor.explanation.analyses.manipulations import importance, manipulations, pushed_courses, trial
 from stentor.explanation.analyses.memory import Memory, find_memory
 from stentor.explanation.analyses.motifs import Motif, connection_density, find_motifs
 from stentor.explanation.analyses.roles import Roles, roles_of
+from stentor.explanation.specimen import SearchRecord, Specimen
 from stentor.model.network import Network
-from stentor.search.prune import Pruned
 from stentor.simulation.courses import Course, courses, shown_series
-from stentor.support.workers import Workers
 from stentor.tasks.learning import WORLDS
 from stentor.tasks.task import Purpose, Task
 from stentor.tasks.verdict import Verdict
@@ -68,16 +68,17 @@ class Explanation:
     pushed_courses: list[Course] = field(repr=False)
     conditioning: Conditioning | None = field(repr=False)
     left_out_because: str
+    search: SearchRecord | None = field(repr=False)
 
     @property
     def verdict(self) -> Verdict | None:
         return self.score.verdict
 
 
-def _conditioning(network: Network, core: Network, task: Task, workers: Workers) -> Conditioning | None:
+def _conditioning(network: Network, core: Network, task: Task, evaluator: Evaluator) -> Conditioning | None:
     if (roles := roles_of(task)) is None:
         return None
-    cue, reinforcer, given = roles.cue, roles.reinforcer, task.stimulation
+    cue, reinforcer, observed = roles.cue, roles.reinforcer, task.observed
     gap = roles.gap or roles.window
     design = Design(
         stimulus=cue.species,
@@ -86,51 +87,54 @@ def _conditioning(network: Network, core: Network, task: Task, workers: Workers)
         dose=cue.dose,
         control_dose=reinforcer.dose,
         # The paper's tasks differ in their periods, and share one here so that they can be compared.
-        period=2 if given else max(roles.period, 3 * gap),
+        period=2 if observed else max(roles.period, 3 * gap),
         gap=gap,
     )
-    found = Conditioning(
+    conditioning = Conditioning(
         roles,
         [
             motif
             for each in (cue.species, *roles.other_cues)
             for motif in find_motifs(core, each, reinforcer.species, roles.output)
         ],
-        association_alone(Accurate(network), design),
-        elicitation(Accurate(network), task),
+        association_alone(network, design, evaluator),
+        elicitation(evaluator.simulator(network), task),
     )
-    if not given:
-        return found
-    own = task.name if task.name in WORLDS else "ab-ba"
+    if not observed:
+        return conditioning
+    own, given = observed.world, observed.stimulation
     subjects = [(network, world) for world in dict.fromkeys((own, *WORLDS))]
     controls = [(random_network(seed), own) for seed in range(RANDOM_NETWORKS)]
-    fits = workers.map(lambda job: fit_beliefs(*job, given), subjects + controls)
+    fits = evaluator.map(
+        lambda job: fit_beliefs(job[0], job[1], given, evaluator=evaluator), subjects + controls
+    )
     return replace(
-        found,
+        conditioning,
         beliefs=fits[: len(subjects)],
         random_correlations=[fit.correlation for fit in fits[len(subjects) :]],
-        extinction=stress.extinction(network, given.bolus),
-        by_period=stress.skill_by_period(network, task.name, given, workers),
+        extinction=extinction_curve(network, evaluator, given.bolus),
+        by_period=stress.skill_by_period(network, observed, evaluator),
     )
 
 
-def explain(pruned: Pruned, task: Task, scores: tuple[Score, Score], workers: Workers) -> Explanation:
-    """`scores` are those of the whole network and of the core."""
-    network, core = pruned.path[0], pruned.core
-    path = trial(pruned.path, task, task.batch(24 if task.parts else 96, Purpose.REPORTING), workers)
+def gather_evidence(specimen: Specimen, evaluator: Evaluator, search: SearchRecord | None) -> Explanation:
+    scores = specimen.score, specimen.core_score
+    task, pruned = specimen.task, specimen.pruned
+    network, core = specimen.network, specimen.core
+    path = trial(pruned.path, task, task.batch(24 if task.parts else 96, Purpose.REPORTING), evaluator)
     memory, conditioning, left_out = None, None, ""
     shown: list[Course] = []
     if roles_of(task) and not (core.is_set_by_species and set(core.ids).issuperset(task.ports)):
         left_out = "they move species' levels, and this model also depends on time or on what is no species"
     else:
         try:
-            memory = find_memory(core, task, workers)
-            shown = pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1]))
-            conditioning = _conditioning(network, core, task, workers)
+            memory = find_memory(core, task, evaluator)
+            shown = pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1]), evaluator)
+            conditioning = _conditioning(network, core, task, evaluator)
         except SolverError as error:
             # These go far beyond the task, where a network that conserves nothing may blow up.
             memory, shown, left_out = None, [], f"beyond the task {error}"
-    memory = memory or Memory((), (), pd.DataFrame(), manipulations(core, task, workers))
+    memory = memory or Memory((), (), pd.DataFrame(), manipulations(core, task, evaluator))
     networks = {"whole network": network} | ({} if core is network else {"core": core})
     verdicts = {label: each.verdict for label, each in zip(networks, scores, strict=False) if each.verdict}
     return Explanation(
@@ -140,18 +144,19 @@ def explain(pruned: Pruned, task: Task, scores: tuple[Score, Score], workers: Wo
         core,
         scores[1],
         verdicts,
-        deciding_cases(task, networks, verdicts),
+        deciding_cases(task, networks, verdicts, evaluator),
         connection_density(network),
-        importance(network, task, workers),
-        importance(core, task, workers),
+        importance(network, task, evaluator),
+        importance(core, task, evaluator),
         pd.DataFrame(
-            {"reactions": [len(each.conversions) for each in pruned.path], "standing": path.standing}
+            {"reactions": [len(each.conversions) for each in pruned.path], "skill_or_error": path.standing}
         ),
         memory,
-        stress.skill_by_rate_error(network, task, workers),
-        stress.skill_by_molecule_count(network, task, workers),
-        courses(Accurate(network), shown_series(task), task.inputs),
+        stress.skill_by_rate_error(network, task, evaluator),
+        stress.skill_by_molecule_count(network, task, evaluator),
+        courses(evaluator.simulator(network), shown_series(task), task.inputs),
         shown,
         conditioning,
         left_out,
+        search,
     )

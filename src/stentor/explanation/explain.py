@@ -1,21 +1,21 @@
 """`stentor.explain` and `stentor.prune`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
+from stentor.engine.evaluator import Evaluator
 from stentor.engine.models import ModelLike, as_given, network_of
-from stentor.engine.scoring import reported_score
-from stentor.explanation import evidence as explanation
-from stentor.explanation.evidence import Explanation
+from stentor.explanation.evidence import Explanation, gather_evidence
 from stentor.explanation.report.page import explanation_page
+from stentor.explanation.specimen import SearchRecord, Specimen
 from stentor.formats import save
-from stentor.search.prune import Pruned, Pruning, prune_greedily
+from stentor.search.prune import Pruned, Pruning
 from stentor.support.files import PathLike
 from stentor.support.page import Page
+from stentor.support.plan import Plan
 from stentor.support.plots import require_figure_format
 from stentor.support.run_folder import new_folder, require_unused
-from stentor.support.workers import threads
 from stentor.tasks.catalog import TaskLike, get_task
 
 
@@ -33,6 +33,20 @@ class Explained:
         return self.page._repr_html_()
 
 
+class _ExplainPlan(Plan):
+    command = "explain"
+    settings: dict[str, object]
+
+
+def explained(
+    specimen: Specimen, settings: Mapping[str, object], search: SearchRecord | None = None
+) -> Explained:
+    """`settings` are only shown."""
+    with specimen.evaluator.on(specimen.cores) as evaluator:
+        evidence = gather_evidence(specimen, evaluator, search)
+        return Explained(evidence, explanation_page(evidence, evaluator, settings))
+
+
 def prune(
     model: ModelLike,
     task: TaskLike,
@@ -43,12 +57,11 @@ def prune(
     **options: Any,
 ) -> Pruned:
     """Removes reactions one at a time. The rule 'paper' stays within 10% of the error and refits nothing."""
-    given, found = network_of(model), get_task(task, **options)
-    with threads(workers) as pool:
-        pruned = prune_greedily(
-            network_of(given, found), found, Pruning(rule=rule, skill_loss=skill_loss), pool
-        )
-    return Pruned((given, *(as_given(each, given, found) for each in pruned.path[1:])))
+    given = network_of(model)
+    task = get_task(task, **options)
+    pruning = Pruning(rule=rule, skill_loss=skill_loss)
+    path = Specimen(network_of(given, task), task, Evaluator(), workers, pruning).pruned.path
+    return Pruned((given, *(as_given(each, given, task) for each in path[1:])))
 
 
 def explain(
@@ -63,27 +76,19 @@ def explain(
     **options: Any,
 ) -> Explained:
     """Prunes a network and runs every analysis. With `out`, writes report.html, core.xml and figures/."""
-    given, found = network_of(model), get_task(task, **options)
-    network = network_of(given, found)
+    given = network_of(model)
+    task = get_task(task, **options)
+    specimen = Specimen(
+        network_of(given, task), task, Evaluator(), workers, Pruning(rule=rule, skill_loss=skill_loss)
+    )
     require_figure_format(figures)
     if out is not None:
         require_unused(out)
-    settings = {"task": found.name, "pruning": rule, "skill_loss": skill_loss, **options}
-    with threads(workers) as pool:
-        whole = reported_score(network, found, pool)
-        pruned = prune(network, found, rule=rule, skill_loss=skill_loss, workers=workers)
-        evidence = explanation.explain(
-            pruned,
-            found,
-            (whole, whole if pruned.core is network else reported_score(pruned.core, found, pool)),
-            pool,
-        )
-    page = explanation_page(evidence, settings)
+    plan = _ExplainPlan(settings={"task": task.name, "pruning": rule, "skill_loss": skill_loss, **options})
+    result = explained(specimen, plan.settings)
     if out is not None:
-        with new_folder(out, {"command": "explain", "settings": settings}):
-            save(
-                replace(as_given(pruned.core, given, found), name=f"{network.name} core"),
-                Path(out, "core.xml"),
-            )
-            page.save(Path(out), figures)
-    return Explained(evidence, page)
+        with new_folder(out, plan) as folder:
+            core = replace(as_given(specimen.core, given, task), name=f"{given.name} core")
+            save(core, folder.path / "core.xml")
+            result.page.save(folder.path, figures)
+    return result

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from stentor.chemistry.given import candidate_for
+from stentor.engine.evaluator import Evaluator
 from stentor.engine.models import ModelLike, as_given, network_of
 from stentor.engine.scoring import Score, reported_score
 from stentor.formats import require_writable, save
 from stentor.model.network import Network
 from stentor.search.fitting import Fitting, fit_values
-from stentor.search.loss import candidate_for
 from stentor.support.files import PathLike
-from stentor.support.workers import threads
 from stentor.tasks.catalog import TaskLike, get_task
 from stentor.tasks.verdict import Verdict
 
@@ -30,11 +30,11 @@ class Refined:
         said = [str(self.network), ""]
         if self.verdict and not self.verdict.passed:
             said[:0] = [f"The fitted model FAILS the task's test: {self.verdict.evidence}.", ""]
-        for label, found in (("Before:", self.before), ("After: ", self.score)):
+        for label, scored in (("Before:", self.before), ("After: ", self.score)):
             outcome = (
-                "" if found.verdict is None else f"; {'passes' if found.verdict.passed else 'fails'} the test"
+                "" if scored.verdict is None else f"; {'passes' if scored.verdict.passed else 'fails'} the test"
             )
-            said.append(f"{label} {found}{outcome}")
+            said.append(f"{label} {scored}{outcome}")
         return "\n".join(said)
 
 
@@ -55,19 +55,20 @@ def refine(
 
     An evolved network stays within its chemistry. In any other, each rate may move a thousandfold,
     detailed balance is kept, and initial concentrations stay. A reaction given a rate in `keep` is not fitted.
-    In a model with laws or rules it is the named parameters that move, except those in exponents.
+    In a model with laws, rules or shared parameters it is the parameters that move, except those in exponents.
     """
-    given, found = network_of(model), get_task(task, **options)
-    network = network_of(given, found)
+    given = network_of(model)
+    task = get_task(task, **options)
+    network = network_of(given, task)
     settings = Fitting(seed=seed, restarts=restarts, robust=robust)
     if out is not None:
         require_writable(out, overwrite)
-    with threads(workers) as pool:
-        before = reported_score(network, found, pool)
-        fitted, evaluations = fit_values(candidate_for(network, found, keep), found, settings, pool)
+    with Evaluator().on(workers) as evaluator:
+        before = reported_score(evaluator.simulator(network), task)
+        fitted, evaluations = fit_values(candidate_for(network, task, keep), task, settings, evaluator)
         result = replace(fitted.network(), name=network.name, units=network.units)
-        after = reported_score(result, found, pool)
-    result = as_given(result, given, found)
+        after = reported_score(evaluator.simulator(result), task)
+    result = as_given(result, given, task)
     if out is not None:
         save(result, out, overwrite)
     return Refined(result, before, after, evaluations)

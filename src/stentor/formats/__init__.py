@@ -54,10 +54,10 @@ def _outline(network: Network) -> tuple[object, list[float]]:
     return (network.name, network.species, bare, network.rules, parameters), numbers
 
 
-def _is_unedited(found: Network, as_written: Network) -> bool:
-    (shape, numbers), (written_shape, written_numbers) = _outline(found), _outline(as_written)
+def _is_unedited(loaded: Network, as_written: Network) -> bool:
+    (shape, numbers), (written_shape, written_numbers) = _outline(loaded), _outline(as_written)
     # The first release's Antimony files state their units in the exact copy alone.
-    same_units = found.units in (as_written.units, Units())
+    same_units = loaded.units in (as_written.units, Units())
     return same_units and shape == written_shape and np.allclose(numbers, written_numbers, rtol=1e-13, atol=0)
 
 

@@ -17,10 +17,10 @@ REVERSE = "_reverse"
 _ABSENT = Term(0.0, 0.0, (), 0.0)
 
 
-def _require_mass_action(reaction: Reaction, found: list[Term], network: Network) -> None:
+def _require_mass_action(reaction: Reaction, law_terms: list[Term], network: Network) -> None:
     changes = [(name, change) for name, change in reaction.changes if name in network.reacting]
     consumed, made = ({name for name, change in changes if sign * change > 0} for sign in (-1, 1))
-    forward, reverse = ([set(term.factors) for term in found if sign * term.rate > 0] for sign in (1, -1))
+    forward, reverse = ([set(term.factors) for term in law_terms if sign * term.rate > 0] for sign in (1, -1))
     reverse_consumes = any(consumed & factors for factors in reverse)
     reverse_misfits = reverse_consumes or any(made and not made & factors for factors in reverse)
     forward_misfits = len(forward) > 1 and any(consumed and not consumed & factors for factors in forward)
@@ -31,7 +31,7 @@ def _require_mass_action(reaction: Reaction, found: list[Term], network: Network
     if runs_backward and any(network.constants[name] < 0 for name in named) and not network.rules:
         raise StentorError(f"reaction {reaction.id} has a negative rate constant; give zero or more")
     # A lone pair is exact however it is read, as for logistic growth or a flux toward a fixed level.
-    if runs_backward or forward_misfits or reverse_consumes or (reverse_misfits and len(found) > 2):
+    if runs_backward or forward_misfits or reverse_consumes or (reverse_misfits and len(law_terms) > 2):
         raise NotMassActionError
 
 
@@ -46,13 +46,13 @@ def _formula(term: Term) -> Formula | None:
     return term.formula if term.rate > 0 else apply("-", term.formula)
 
 
-def _routes(reaction: Reaction, found: list[Term]) -> list[Reaction]:
+def _routes(reaction: Reaction, law_terms: list[Term]) -> list[Reaction]:
     """One reaction, or several where the law sums parallel routes, such as one with a catalyst and one without."""
-    forward, reverse = [term for term in found if term.rate > 0], [term for term in found if term.rate < 0]
+    forward, reverse = [term for term in law_terms if term.rate > 0], [term for term in law_terms if term.rate < 0]
     pairs = [(term, _ABSENT) for term in forward] + [(_ABSENT, term) for term in reverse] or [
         (_ABSENT, _ABSENT)
     ]
-    quanta = {term.quantum for term in found if len(set(term.factors)) < len(term.factors)}
+    quanta = {term.quantum for term in law_terms if len(set(term.factors)) < len(term.factors)}
     if len(forward) == len(reverse) == 1 and len(quanta) <= 1:
         pairs = [(forward[0], reverse[0])]
     return [
@@ -107,17 +107,17 @@ def recognised(network: Network) -> Network:
 
     def routes(reaction: Reaction) -> list[Reaction]:
         try:
-            found = terms(expander.expanded(reaction.law or 0.0), volumes)
-            _require_mass_action(reaction, found, network)
+            law_terms = terms(expander.expanded(reaction.law or 0.0), volumes)
+            _require_mass_action(reaction, law_terms, network)
         except NotMassActionError:
             return [reaction]
         except (ArithmeticError, ValueError) as error:
             raise StentorError(
                 f"reaction {reaction.id} has a formula with no value, as when it divides by zero ({error})"
             ) from None
-        if not all(math.isfinite(term.rate) for term in found):
+        if not all(math.isfinite(term.rate) for term in law_terms):
             raise StentorError(f"reaction {reaction.id} has a rate constant that is not a finite number")
-        return _routes(reaction, found)
+        return _routes(reaction, law_terms)
 
     def is_whole(reaction: Reaction, parts: list[Reaction]) -> bool:
         """Whether one reaction still reads all that the law did. A term vanishes if its parameter is zero."""

@@ -160,17 +160,17 @@ def terms(law: Polynomial, volumes: Mapping[str, float]) -> list[Term]:
     for monomial in law:
         if any(n < 0 or n % 1 for _, n in monomial) or sum(n for _, n in monomial) > HIGHEST_ORDER:
             raise NotMassActionError
-    found, left = [], dict(law)
+    collected, left = [], dict(law)
     while left:
         leading = max(left, key=lambda monomial: sum(n for _, n in monomial))
         (rate, formula), factors = left.pop(leading), molecules(leading)
-        found.append(Term(rate, formula, factors, 0.0))
+        collected.append(Term(rate, formula, factors, 0.0))
         for quantum in [q for name, n in Counter(factors).items() if n > 1 for q in (1 / volumes[name], 1.0)]:
             lower = _multiply(_falling(factors, quantum), _constant(-rate))
             del lower[leading]
             if all(
                 name in left and left[name].value / -each.value > 1 - 1e-12 for name, each in lower.items()
             ):
-                found[-1], left = found[-1]._replace(quantum=quantum), _add(left, lower)
+                collected[-1], left = collected[-1]._replace(quantum=quantum), _add(left, lower)
                 break
-    return found
+    return collected

@@ -43,8 +43,8 @@ def _screen(text: str) -> None:
         nonlocal depth
         name = tag.rpartition(" ")[2]
         if not depth and name != "sbml":
-            found = "a web page" if name.lower() == "html" else f"an XML file of <{name}>"
-            raise StentorError(f"this is {found}, not SBML; download the model file itself")
+            kind = "a web page" if name.lower() == "html" else f"an XML file of <{name}>"
+            raise StentorError(f"this is {kind}, not SBML; download the model file itself")
         if name == "externalModelDefinition":
             raise StentorError("the model refers to another file, which we never read; flatten it first")
         if name == "csymbol" and "/distrib/" in attributes.get("definitionURL", ""):

@@ -20,14 +20,14 @@ from stentor.support.files import naming
 def _refuse_other_dynamics(document: Any) -> None:
     model = document.getModel()
     plugins = [document.getPlugin(number).getPackageName() for number in range(document.getNumPlugins())]
-    found = {
+    features = {
         "is SBML Level 1": document.getLevel() < 2,
         "has events": model.getNumEvents(),
         "has algebraic rules": any(rule.isAlgebraic() for rule in model.getListOfRules()),
         "has fast reactions": any(each.isSetFast() and each.getFast() for each in model.getListOfReactions()),
         **{f"needs the {name} package": name in plugins for name in ("qual", "multi", "spatial", "arrays")},
     }
-    for what, holds in found.items():
+    for what, holds in features.items():
         if holds:
             raise UnsupportedModelError(f"the model {what}")
 

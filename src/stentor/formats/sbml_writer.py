@@ -14,8 +14,8 @@ _OPENING, _CLOSING = '<stentor:network xmlns:stentor="urn:stentor:network">', "<
 
 
 def exact_copy(text: str) -> str:
-    found = re.search(r"<stentor:network[^>]*>([^<]*)", text)
-    return found[1].replace("&quot;", '"').replace("&apos;", "'") if found else ""
+    annotation = re.search(r"<stentor:network[^>]*>([^<]*)", text)
+    return annotation[1].replace("&quot;", '"').replace("&apos;", "'") if annotation else ""
 
 
 def _as_decimal(size: float) -> tuple[int, float]:

@@ -141,11 +141,11 @@ def checked(formula: object, depth: int = 0) -> Formula:
 
 def parts_of(formula: Formula) -> list[Formula]:
     """The formula and all that is inside it."""
-    found = [formula]
-    for part in found:
+    parts = [formula]
+    for part in parts:
         if isinstance(part, tuple):
-            found += part[1:]
-    return found
+            parts += part[1:]
+    return parts
 
 
 def names_in(formula: Formula) -> set[Any]:

@@ -169,6 +169,12 @@ class Network:
         free = self.behind(formulas).difference(exponents, self.rate_rules)
         return tuple(each.id for each in self.parameters if each.id in free and each.value)
 
+    @property
+    def shares_parameters(self) -> bool:
+        """Whether any parameter is in more than one formula."""
+        uses = Counter(name for each in formulas_of(self.reactions, ()) for name in self.behind([each]))
+        return any(uses[each.id] > 1 for each in self.parameters)
+
     def with_named_rates(self) -> Self:
         """With a parameter for each rate constant that has none."""
         reactions, added = named(self.reactions, {*self.variables, *self.constants})
@@ -215,8 +221,8 @@ class Network:
         """The outputs, and the species that can change them."""
         links = [(each.reads, self.reacting.intersection(dict(each.changes))) for each in self.reactions]
         links += [(names_in(each.formula), frozenset([each.variable])) for each in self.rules]
-        found = upstream(links, outputs)
-        return [name for name in self.ids if name in found]
+        acting = upstream(links, outputs)
+        return [name for name in self.ids if name in acting]
 
     def with_reactions(self, reactions: tuple[Reaction, ...]) -> Self:
         return replace(self, reactions=reactions, genome="")
@@ -255,12 +261,12 @@ def upstream(links: Iterable[tuple[Collection[str], Collection[str]]], ends: Col
 
 
 def reached(causes: Mapping[str, set[Any]], ends: Collection[Any]) -> set[Any]:
-    found, waiting = set(ends), list(ends)
+    visited, waiting = set(ends), list(ends)
     while waiting:
-        new = causes.get(waiting.pop(), set()) - found
-        found |= new
+        new = causes.get(waiting.pop(), set()) - visited
+        visited |= new
         waiting += new
-    return found
+    return visited
 
 
 def require_within_limits(species: int, reactions: int) -> None:

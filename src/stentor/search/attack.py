@@ -1,6 +1,7 @@
 """The task's test inside a search: attacking a candidate with hard cases, and training on those that break it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import tee
 from typing import NamedTuple
@@ -8,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from stentor.candidates.candidate import Candidate
-from stentor.engine.accurate import Accurate
+from stentor.engine.evaluator import REPORTING_TOLERANCE, Evaluator
 from stentor.engine.exam import UNSOLVABLE, Exam, findings_of, source_of
-from stentor.engine.fast import ROWS, Adaptive
-from stentor.engine.scoring import REPORTING_TOLERANCE
+from stentor.engine.fast import ROWS, Adaptive, Effort
+from stentor.engine.simulator import Simulator
 from stentor.engine.wiring import Wiring
 from stentor.errors import SolverError
 from stentor.search.loss import Loss, tolerance_for
 from stentor.support.arrays import Floats
-from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.batch import Batch
-from stentor.tasks.checks import Outcome, blind_distance
+from stentor.tasks.checks import Outcome
+from stentor.tasks.skill import hard_case_baselines
 from stentor.tasks.task import Purpose, Task
 from stentor.tasks.verdict import Finding
 
@@ -58,11 +59,13 @@ def remembered(new: Iterable[Lesson], old: Iterable[Lesson]) -> tuple[Lesson, ..
 class Drill:
     """One hard case as residuals: how far it is from passing with room to spare."""
 
-    def __init__(self, exam: Exam, lesson: Lesson, tolerance: float) -> None:
+    def __init__(self, exam: Exam, lesson: Lesson, evaluator: Evaluator, tolerance: float) -> None:
         owner, self._check = exam.task.test.checks[lesson.check]
         self._batch = batch = exam.cases(owner, self._check, [lesson.case], ROWS)
-        self._engine = Adaptive(batch, tolerance, batch.typical_level, _PATIENCE / 3)
-        self._scale = np.sqrt(batch.samples.weight / blind_distance(owner.example) / MOST_LESSONS)[:, None]
+        self._engine = evaluator.for_variants(batch, Effort(tolerance, _PATIENCE / 3), batch.typical_level)
+        self._scale = np.sqrt(batch.samples.weight / hard_case_baselines(owner.example).gap / MOST_LESSONS)[
+            :, None
+        ]
         self.stops = len(np.unique(batch.samples.time)) + len(batch.doses.time)
 
     def residuals(self, wiring: Wiring, constants: Floats) -> Floats | None:
@@ -85,7 +88,8 @@ class Drill:
 class Attacker:
     """`attack` is quick and always uses the same cases. `confirm` is accurate, and uses others."""
 
-    def __init__(self, task: Task, seed: int) -> None:
+    def __init__(self, task: Task, seed: int, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
         self._task, self._exam = task, Exam(task, Purpose.ATTACKING, seed, share=0.4)
         self._confirming = [
             Exam(task, Purpose.ATTACKING, seed, first=_CASES_A_SET * (number + 1), for_rare_faults=4)
@@ -98,10 +102,11 @@ class Attacker:
         """In evaluations, one for each check."""
 
     def _engine_for(self, batch: Batch) -> Adaptive:
-        return Adaptive(batch, tolerance_for(self._task, 0.01), batch.typical_level, _PATIENCE)
+        effort = Effort(tolerance_for(self._task, 0.01), _PATIENCE)
+        return self._evaluator.for_variants(batch, effort, batch.typical_level)
 
     def _drill_for(self, lesson: Lesson, tolerance: float) -> Drill:
-        return Drill(self._exam, lesson, tolerance)
+        return Drill(self._exam, lesson, self._evaluator, tolerance)
 
     def attack(self, candidate: Candidate, room: float = ROOM_TO_ATTACK) -> Damage:
         constants = candidate.constants(candidate.values[:, None])
@@ -114,22 +119,20 @@ class Attacker:
 
         return self._damage(self._exam.sit(read, ROWS), room)
 
-    def _drained(self, candidate: Candidate, tolerance: float, workers: Workers = SERIAL) -> Accurate:
+    def _drained(self, candidate: Candidate, tolerance: float) -> Simulator:
         """A species that grows back from next to nothing gives whatever a solver's rounding makes of it.
 
         Under a faint drain it runs away below zero, so that it cannot go unseen.
         """
         drain = self.drain * self._task.example.typical_level / self._task.duration
-        return Accurate(candidate.network(), tolerance, workers, drain=drain)
+        return replace(self._evaluator, tolerance=tolerance, drain=drain).simulator(candidate.network())
 
     def is_fragile(self, candidate: Candidate) -> bool:
         """Whether a few cases of some check cannot be solved under the drain."""
         return not self._glimpse.can_be_solved(self._drained(candidate, 1e-4))
 
-    def confirm(
-        self, candidate: Candidate, turn: int = 0, room: float = ROOM_TO_CONFIRM, workers: Workers = SERIAL
-    ) -> Damage:
-        simulator = self._drained(candidate, REPORTING_TOLERANCE, workers)
+    def confirm(self, candidate: Candidate, turn: int = 0, room: float = ROOM_TO_CONFIRM) -> Damage:
+        simulator = self._drained(candidate, REPORTING_TOLERANCE)
         return self._damage(findings_of(simulator, self._confirming[turn % _SETS_TO_CONFIRM]), room)
 
     def confirm_thoroughly(self, candidate: Candidate, turn: int) -> Damage:

@@ -5,7 +5,7 @@ from random import Random
 
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.moves import founder, neighbour
-from stentor.chemistry.rules import Rules
+from stentor.chemistry.protocol import Chemistry
 from stentor.search.least_squares import Budget, Refinement
 from stentor.search.loss import Loss
 from stentor.search.pricing import with_best_addition
@@ -15,7 +15,7 @@ from stentor.search.pricing import with_best_addition
 class Breeder:
     """`quick`, `fair` and `thorough` are losses on ever more protocols, under ever tighter tolerance."""
 
-    rules: Rules
+    chemistry: Chemistry
     quick: Loss
     fair: Loss
     thorough: Loss
@@ -28,9 +28,9 @@ class Breeder:
     def _fit(self, genome: Genome, measure: Loss) -> Refinement[Genome]:
         return Refinement(genome, measure, self.budget)
 
-    def found(self, bar: float) -> Genome | None:
+    def found_lineage(self, bar: float) -> Genome | None:
         """A new lineage, if it does better than `bar`."""
-        fit = self._fit(founder(self.rules, self.rng), self.quick).run(5)
+        fit = self._fit(founder(self.chemistry, self.rng), self.quick).run(5)
         # Near a loss of 1 a network only gives the blind guess, and more steps rarely change that.
         if fit.loss < 0.95 or fit.loss < 1.5 * bar < float("inf"):
             fit.run(14, 0.02)

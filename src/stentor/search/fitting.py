@@ -4,13 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from stentor.candidates.candidate import Candidate
-from stentor.engine.fast import LANES
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.fast import LANES, Effort
 from stentor.errors import StentorError
 from stentor.search.attack import Attacker, Lesson, remembered
 from stentor.search.least_squares import Budget, Refinement, scattered
 from stentor.search.loss import Loss, rate_errors
 from stentor.support.settings import Seed, Settings
-from stentor.support.workers import Workers
 from stentor.tasks.task import Purpose, Task
 
 _PATIENCE = 30.0
@@ -23,7 +23,9 @@ class Fitting(Settings):
     robust: float = Field(0.0, ge=0, le=0.5)
 
 
-def fit_values(start: Candidate, task: Task, settings: Fitting, workers: Workers) -> tuple[Candidate, int]:
+def fit_values(
+    start: Candidate, task: Task, settings: Fitting, evaluator: Evaluator
+) -> tuple[Candidate, int]:
     """The best fit that passes the task's test, which may be the start itself, and the evaluations spent."""
 
     def loss(count: int, purpose: Purpose, tolerance: float, draws: int) -> Loss:
@@ -31,8 +33,8 @@ def fit_values(start: Candidate, task: Task, settings: Fitting, workers: Workers
         return Loss(
             task,
             task.thin(task.batch(task.as_many_as_pairs(count), purpose, settings.seed, count), 2.0),
-            tolerance,
-            _PATIENCE,
+            evaluator,
+            Effort(tolerance, _PATIENCE, turns_implicit=True),
             errors,
         )
 
@@ -48,10 +50,10 @@ def fit_values(start: Candidate, task: Task, settings: Fitting, workers: Workers
         return Refinement(candidate, measure, budget).run(15 if settings.robust else 40, least_gain).best
 
     starts = scattered(start, settings.restarts + 1, 1.0, np.random.default_rng(settings.seed))
-    fits = workers.map(lambda values: fitted(start.with_values(values), rough, 0.005), list(starts.T))
+    fits = evaluator.map(lambda values: fitted(start.with_values(values), rough, 0.005), list(starts.T))
     leaders = [start, min(fits, key=choosing)]
-    polished = workers.map(lambda leader: fitted(leader, fine, 1e-3), leaders)
-    finalists, attacker = [*leaders, *polished], Attacker(task, settings.seed)
+    polished = evaluator.map(lambda leader: fitted(leader, fine, 1e-3), leaders)
+    finalists, attacker = [*leaders, *polished], Attacker(task, settings.seed, evaluator)
 
     def mended(candidate: Candidate) -> Candidate:
         lessons: tuple[Lesson, ...] = ()
@@ -73,11 +75,11 @@ def fit_values(start: Candidate, task: Task, settings: Fitting, workers: Workers
         return 2 if attacker.confirm(candidate, room=0).shortfall else 1
 
     if task.test:
-        finalists += [each for each in workers.map(mended, polished) if each not in polished]
-    losses = workers.map(choosing, finalists)
+        finalists += [each for each in evaluator.map(mended, polished) if each not in polished]
+    losses = evaluator.map(choosing, finalists)
     if min(losses) == np.inf:
         raise StentorError("the model is too stiff to refine, or blows up; slow its fastest reactions")
-    ranks = workers.map(failings, finalists) if task.test else [0] * len(finalists)
+    ranks = evaluator.map(failings, finalists) if task.test else [0] * len(finalists)
     best = min(
         range(len(finalists)), key=lambda place: (losses[place] == np.inf, ranks[place], losses[place])
     )

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from stentor.chemistry.genome import Genome
-from stentor.engine.fast import LANES
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.fast import LANES, Effort
 from stentor.search.attack import Attacker, Damage, Lesson, remembered
 from stentor.search.loss import Loss, rate_errors
 from stentor.search.state import Member
@@ -23,13 +24,13 @@ def _damaged(member: Member, damage: Damage) -> Member:
 class Judge:
     """Each step costs more than the one before, so a search takes it only for children that still matter."""
 
-    def __init__(self, task: Task, seed: int, robust: float) -> None:
+    def __init__(self, task: Task, seed: int, robust: float, evaluator: Evaluator) -> None:
         errors = rate_errors(robust, LANES, np.random.default_rng([Purpose.CHOOSING, seed]))
         protocols = 24 if robust else 64 if task.parts else task.as_many_as_pairs(224)
         batch = task.thin(task.batch(protocols, Purpose.CHOOSING, seed), 1.8)
-        self.choosing = Loss(task, batch, 5e-3, errors=errors)
-        self._checking = Loss(task, task.batch(8, Purpose.CHOOSING, seed), 3e-3)
-        self.attacker, self._has_test = Attacker(task, seed), bool(task.test)
+        self.choosing = Loss(task, batch, evaluator, Effort(5e-3), errors)
+        self._checking = Loss(task, task.batch(8, Purpose.CHOOSING, seed), evaluator, Effort(3e-3))
+        self.attacker, self._has_test = Attacker(task, seed, evaluator), bool(task.test)
 
     def warm_up(self, genome: Genome) -> None:
         for variants in (2, LANES):

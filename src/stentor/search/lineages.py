@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cache, partial
 from random import Random
 from typing import NamedTuple
@@ -11,16 +10,17 @@ import numpy as np
 
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.moves import founder
-from stentor.chemistry.rules import Rules
+from stentor.engine.fast import Effort
 from stentor.search.attack import Lesson, remembered
 from stentor.search.breeding import Breeder
 from stentor.search.judging import Judge
 from stentor.search.least_squares import Budget, Refinement
 from stentor.search.loss import Loss, rate_errors
 from stentor.search.merit import COST_OF_A_REACTION, join, joins, merit, tested_loss
+from stentor.search.problem import Problem
 from stentor.search.state import Limits, Member, SearchState
 from stentor.support.workers import Workers
-from stentor.tasks.task import Purpose, Task
+from stentor.tasks.task import Purpose
 
 _JOBS = 24
 _LINEAGES = 48
@@ -38,7 +38,7 @@ _MOVES = {
     "shrink": 0.12,
     "recruit": 0.25,
     "vary": 0.55,
-    "found": 0.15,
+    "found_lineage": 0.15,
 }
 """How often each is tried, the slowest first so that no worker is left with a long job at a round's end."""
 
@@ -78,20 +78,15 @@ class _Outcome(NamedTuple):
     checked: bool | None = None
 
 
-@dataclass
 class Lineages:
     """A member's loss is on the choosing protocols, to which no values are ever fitted."""
 
-    task: Task
-    rules: Rules
-    seed: int
-    robust: float = 0.0
-    start: Genome | None = None
-    moves: dict[str, float] = field(default_factory=_MOVES.copy)
-
-    def __post_init__(self) -> None:
-        self._example = self.start or founder(self.rules, Random(self.seed))
-        self._judge = Judge(self.task, self.seed, self.robust)
+    def __init__(self, problem: Problem) -> None:
+        self.task, self.chemistry, settings, self._evaluator, self.start = problem
+        self.seed, self.robust = settings.seed, settings.robust
+        self.moves = _MOVES.copy()
+        self._example = self.start or founder(self.chemistry, Random(self.seed))
+        self._judge = Judge(self.task, self.seed, self.robust, self._evaluator)
         self._training = cache(self._training_loss)
         self.smallest_round = self._judge.choosing.draws + 3
 
@@ -104,19 +99,18 @@ class Lineages:
         errors = rate_errors(
             self.robust, 2 ** (level + 1), np.random.default_rng([Purpose.TRAINING, self.seed, key])
         )
-        return Loss(self.task, batch, grade.tolerance, errors=errors, ceiling=self._ceiling())
+        return Loss(
+            self.task, batch, self._evaluator, Effort(grade.tolerance, ceiling=self._ceiling()), errors
+        )
 
     def _ceiling(self) -> float:
-        """The level at which training gives up on a network, where the test would fail one that runs away.
-
-        In the open chemistry a species that grows exponentially makes a fine clock for the length of a protocol,
-        and a lineage that leans on one never recovers. A user's own model may have levels of any size.
-        """
-        chemistry, example = self.rules.chemistry, self.task.example
-        if self.start or chemistry.has_formulas or not self.task.test.watches_every_species:
+        """Only where the test would fail a network that runs away. A user's own model may have levels of any size."""
+        if self.start or not self.task.test.watches_every_species:
             return math.inf
-        given = (chemistry.max_initial, example.doses.amount.max(initial=0), *chemistry.initial.values())
-        return 200.0 * max(5 * example.typical_level, *given)
+        example = self.task.example
+        return self.chemistry.runaway_level(
+            max(5 * example.typical_level, example.doses.amount.max(initial=0))
+        )
 
     def warm_up(self) -> None:
         self._judge.warm_up(self._example)
@@ -145,12 +139,12 @@ class Lineages:
         if self.start and not population:
             return [_Job(0, "polish", Member(self.start, math.inf), None)]
         founding = not self.start and ((state.round < _FOUNDING_ROUNDS and count == _JOBS) or not population)
-        unused = {"found": self.start is not None, "recruit": self.rules.chemistry.has_formulas}
+        unused = {"found_lineage": self.start is not None, "recruit": not self.chemistry.can_recruit}
         moves = {name: share for name, share in self.moves.items() if not unused.get(name)}
-        drawn = ["found"] * count if founding else rng.choices(list(moves), list(moves.values()), k=count)
+        drawn = ["found_lineage"] * count if founding else rng.choices(list(moves), list(moves.values()), k=count)
         jobs = []
         for number, move in enumerate(sorted(drawn, key=list(_MOVES).index)):
-            if move == "found":
+            if move == "found_lineage":
                 jobs.append(_Job(number, move, None, None))
             elif state.front and rng.random() < _FRONT_SHARE * (3 if move == "shrink" else 1):
                 jobs.append(_Job(number, move, rng.choice(state.front), None))
@@ -216,7 +210,7 @@ class Lineages:
             losses.append(
                 self._judge.attacker.taught(loss, lessons, turn, max(grade.stops_for_lessons, 2 * stops))
             )
-        return Breeder(self.rules, *losses, budget, rng)  # type: ignore[call-arg,arg-type]
+        return Breeder(self.chemistry, *losses, budget, rng)  # type: ignore[call-arg,arg-type]
 
     def _may_win(self, child: Member, state: SearchState) -> bool:
         if child.passed or child.shortfall:

@@ -1,58 +1,23 @@
 """How far a candidate's readings are from what a batch wants."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from stentor.candidates.candidate import Candidate
-from stentor.chemistry.given import tunable
-from stentor.chemistry.rules import Chemistry, Rules
-from stentor.engine.accurate import Accurate
-from stentor.engine.fast import FINE_TOLERANCE, Adaptive
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.fast import FINE_TOLERANCE, Effort
 from stentor.engine.wiring import Wiring
 from stentor.errors import SolverError
-from stentor.model.network import Network
 from stentor.support.arrays import Floats
-from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.batch import Batch
+from stentor.tasks.skill import Baselines
 from stentor.tasks.task import Task
 
 Extra: TypeAlias = Callable[[Wiring, Floats], Floats | None]
 """From constants × variants to more residuals × variants, or None where they cannot be solved."""
-
-
-def rules_for(task: Task, chemistry: Chemistry) -> Rules:
-    return Rules(chemistry, task.ports, task.outputs, task.example.held)
-
-
-def chemistry_for(task: Task, chosen: Mapping[str, Any]) -> Chemistry:
-    """The user's choices, then the task's, then, in the open chemistry, ranges that follow the task's scales."""
-    given = {**task.chemistry, **chosen}
-    if given["kind"] != task.chemistry["kind"]:
-        # Ranges describe the task's own kind of chemistry. Its other constraints hold in any.
-        given = {
-            name: value
-            for name, value in given.items()
-            if name in chosen or name not in ("rates", "max_initial")
-        }
-    if given["kind"] == "open":
-        level = task.example.typical_level
-        rates = (0.1 / task.duration * min(1, 1 / level), 1000 / task.duration * max(1, 1 / level))
-        given = {"rates": rates, "max_initial": 5 * level} | given
-    return Chemistry(**given)
-
-
-def candidate_for(network: Network, task: Task, keep: Mapping[str, Any] | None = None) -> Candidate:
-    """What the task or the caller wants kept is kept."""
-    kept = {**task.chemistry.get("keep", {}), **(keep or {})}
-    return tunable(
-        network,
-        rules_for(
-            task, Chemistry(kind="open", boundary_species=0, max_species=200, max_reactions=1000, keep=kept)
-        ),
-    )
 
 
 def rate_errors(spread: float, draws: int, rng: np.random.Generator) -> Floats | None:
@@ -73,16 +38,14 @@ def tolerance_for(task: Task, usual: float) -> float:
 
 def _units_of_error(task: Task, batch: Batch) -> tuple[Floats, bool]:
     """For each sample, the error that is to count as 1, and whether that makes the loss 1 − skill."""
-    samples, has_skill = batch.samples, not task.has_objective
+    samples = batch.samples
     apart = bool(task.parts) and not task.pools_parts
     group = batch.part[samples.series] if apart else np.zeros(len(samples.time), int)
-    gap, size = (
-        np.bincount(group, samples.weight * each**2)
-        for each in (samples.blind - samples.ideal, samples.ideal)
-    )
-    has_gap = gap > 1e-20 * size
-    units = np.where(has_gap, gap * len(gap), np.where(size > 0, size * len(gap), batch.typical_level**2))
-    return units[group], has_skill and bool(has_gap.all())
+    groups = [Baselines.steady(samples, samples.weight * (group == each)) for each in range(group.max() + 1)]
+    units = [
+        len(groups) * (each.gap if each.has_skill else each.size) or batch.typical_level**2 for each in groups
+    ]
+    return np.array(units)[group], all(each.has_skill for each in groups) and not task.has_objective
 
 
 class Loss:
@@ -92,18 +55,15 @@ class Loss:
     0/1 target from too little evidence, so far fewer protocols pin it down.
 
     With `errors` (constants × draws) it is the mean over those factors on the rates, at one evaluation each.
-    With more than the usual `patience`, a stiff candidate gets implicit steps.
-    A candidate in which any level passes the `ceiling` counts as one that cannot be solved.
     """
 
     def __init__(
         self,
         task: Task,
         batch: Batch,
-        tolerance: float,
-        patience: float = 1.0,
+        evaluator: Evaluator,
+        effort: Effort,
         errors: Floats | None = None,
-        ceiling: float = np.inf,
     ) -> None:
         self.task, self.batch, self._errors = task, batch, errors
         self.draws = 1 if errors is None else errors.shape[1]
@@ -112,11 +72,12 @@ class Loss:
         self._scored = slice(None) if samples.weight.all() else np.flatnonzero(samples.weight)
         self._ideal = samples.ideal[:, None].astype(np.float32)
         self._scale = np.sqrt(samples.weight / units)[:, None].astype(np.float32)
-        self.tolerance, self._extras = tolerance_for(task, tolerance), tuple[Extra, ...]()
+        self.tolerance, self._extras = tolerance_for(task, effort.tolerance), tuple[Extra, ...]()
         typical = float(samples.weight @ samples.ideal**2) ** 0.5
-        self._engine = Adaptive(
-            batch, self.tolerance, typical or 1.0, patience, ceiling, turns_implicit=patience > 1
+        self._engine = evaluator.for_variants(
+            batch, effort._replace(tolerance=self.tolerance), typical or 1.0
         )
+        self._referee = evaluator.at(1e-5)
 
     def with_extras(self, extras: Sequence[Extra]) -> Self:
         more = copy(self)
@@ -184,9 +145,9 @@ class Loss:
         residuals = self.residuals(candidate, candidate.values[:, None])
         return np.inf if residuals is None else float(np.square(residuals, dtype=float).sum())
 
-    def accurately(self, candidate: Candidate, workers: Workers = SERIAL) -> float:
+    def accurately(self, candidate: Candidate) -> float:
         try:
-            readings = Accurate(candidate.network(), 1e-5, workers).readings(self.batch)
+            readings = self._referee.readings(candidate.network(), self.batch)
         except SolverError:
             return np.inf
         residuals = self.of_readings(readings[:, None])

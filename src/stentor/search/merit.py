@@ -5,8 +5,7 @@ import math
 from stentor.search.state import Member, SearchState
 
 COST_OF_A_REACTION = 0.005
-_COST_OF_AN_OPEN_REACTION = 0.02
-"""Within a lineage. Any reaction is possible there, so small gains are always to be had, and networks would swell."""
+"""In choosing the winner. Within a lineage it is the chemistry's."""
 _COST_OF_FAILING_THE_TEST = 0.15
 
 
@@ -17,8 +16,7 @@ def tested_loss(member: Member) -> float:
 def merit(member: Member, cost_of_a_reaction: float | None = None) -> float:
     """Lower is better. Gains count by their ratio, until the loss is too small to matter."""
     if cost_of_a_reaction is None:
-        has_formulas = member.genome.structure.rules.chemistry.has_formulas
-        cost_of_a_reaction = COST_OF_A_REACTION if has_formulas else _COST_OF_AN_OPEN_REACTION
+        cost_of_a_reaction = member.genome.chemistry.cost_of_a_reaction
     return math.log(tested_loss(member) + 0.003) + cost_of_a_reaction * member.genome.size
 
 

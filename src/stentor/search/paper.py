@@ -4,39 +4,24 @@ One departure: a round holds disjoint tournaments, so that its result cannot dep
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from random import Random
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.mutation import first_genome, mutate, python_random
-from stentor.chemistry.rules import Rules
-from stentor.engine.accurate import Accurate
-from stentor.engine.fast import FixedStep
 from stentor.engine.scoring import score_readings
 from stentor.errors import SolverError
 from stentor.search.attack import Attacker
+from stentor.search.problem import Problem
 from stentor.search.state import Limits, Member, SearchState
 from stentor.support.arrays import Floats
-from stentor.support.settings import Settings
 from stentor.support.workers import Workers
-from stentor.tasks.batch import Batch
-from stentor.tasks.task import Purpose, Task
+from stentor.tasks.skill import Baselines
+from stentor.tasks.task import Purpose
 
 _USUAL_EVALUATIONS = 100_000
-
-
-class PaperSettings(Settings):
-    """With `solver = "euler"` the search trusts plain clamped Euler steps, which evolution exploits."""
-
-    population: int = Field(50, ge=2, le=100_000)
-    sigma: float = Field(0.02, gt=0, le=1)
-    protocols: int = Field(10, ge=1, le=1000)
-    spatial: bool = False
-    solver: Literal["guarded", "euler"] = "guarded"
 
 
 class Birth(NamedTuple):
@@ -66,24 +51,26 @@ class PaperSearch:
 
     smallest_round = 1
 
-    def __init__(
-        self, task: Task, rules: Rules, seed: int, settings: PaperSettings, start: Genome | None = None
-    ) -> None:
-        self.task, self.rules, self.seed, self.settings, self._start = task, rules, seed, settings, start
+    def __init__(self, problem: Problem) -> None:
+        task, self.chemistry, given, self._evaluator, self._start = problem
+        self.task, self.seed, self.settings = task, given.seed, given.paper
         self.on_birth: Callable[[Birth], None] | None = None
-        self._example = start or first_genome(rules, Random(seed))
-        self.batch: Batch = task.batch(settings.protocols, Purpose.TRAINING, seed)
-        self._engine = FixedStep(self.batch, task.fixed_step, clamped=settings.solver == "euler")
-        self._attacker = Attacker(task, seed)
-        self._limits = score_readings(self.batch.samples.blind, task, self.batch)
-        self._target = self.batch.samples.target.astype(np.float32)
-        self._weight = self.batch.samples.weight.astype(np.float32)
-        if task.parts and not task.pools_parts and self._limits.skill is not None:
+        self._example = self._start or first_genome(self.chemistry, Random(self.seed))
+        self.batch = task.batch(self.settings.protocols, Purpose.TRAINING, self.seed)
+        clamped = self.settings.solver == "euler"
+        self._engine = self._evaluator.with_fixed_steps(self.batch, task.fixed_step, clamped)
+        self._attacker = Attacker(task, self.seed, self._evaluator)
+        samples = self.batch.samples
+        blind = score_readings(samples.blind, task, self.batch)
+        weight = samples.weight
+        if task.parts and not task.pools_parts and blind.skill is not None:
             # Each part counts against its own baseline, as it does in the skill.
-            gaps = np.array([(part.blind or 0) - (part.ideal or 0) for part in self._limits.parts.values()])
-            self._weight *= (gaps.mean() / gaps)[self.batch.part[self.batch.samples.series]]
-            ideal = float(self._weight @ (self.batch.samples.ideal - self._target) ** 2)
-            self._limits = replace(self._limits, blind=ideal + gaps.mean(), ideal=ideal)
+            gaps = np.array([(part.blind or 0) - (part.ideal or 0) for part in blind.parts.values()])
+            weight = weight * (gaps.mean() / gaps)[self.batch.part[samples.series]]
+        self._blind_error = blind.error
+        self._baselines = None if blind.skill is None else Baselines.of(samples, weight)
+        self._target = samples.target.astype(np.float32)
+        self._weight = weight.astype(np.float32)
 
     def _error_of(self, readings: Floats | None) -> float:
         if readings is None or not readings.max() < 1e15:
@@ -111,7 +98,7 @@ class PaperSearch:
         if missing := min(self.settings.population - len(population), room):
             choices = python_random(rng)
             pairs = []
-            children = [(self._start or first_genome(self.rules, choices), ()) for _ in range(missing)]
+            children = [(self._start or first_genome(self.chemistry, choices), ()) for _ in range(missing)]
         else:
             pairs = tournaments([each.loss for each in population], self.settings.spatial, rng)[:room]
             children = [mutate(population[winner].genome, self.settings.sigma, rng) for winner, _ in pairs]
@@ -138,7 +125,7 @@ class PaperSearch:
                 if checks >= allowed:
                     break
                 checks += 1
-                if euler_lied(claimant.loss, self._accurate_error(claimant.genome), self._limits.error):
+                if euler_lied(claimant.loss, self._accurate_error(claimant.genome), self._blind_error):
                     born[place] = claimant._replace(loss=np.inf)
                     state.demoted += 1
                     continue
@@ -169,7 +156,7 @@ class PaperSearch:
 
     def _accurate_error(self, genome: Genome) -> float:
         try:
-            return self._error_of(Accurate(genome.trimmed().network(), 1e-4).readings(self.batch))
+            return self._error_of(self._evaluator.at(1e-4).readings(genome.trimmed().network(), self.batch))
         except SolverError:
             return np.inf
 
@@ -180,10 +167,7 @@ class PaperSearch:
         return self.winner(state)
 
     def estimated_skill(self, member: Member) -> float | None:
-        blind, ideal = self._limits.blind, self._limits.ideal
-        if self._limits.skill is None or blind is None or ideal is None:
-            return None
-        return (blind - member.loss) / (blind - ideal)
+        return None if self._baselines is None else float(self._baselines.skill(member.loss))
 
     def has_settled(self, state: SearchState) -> bool:
         return state.evaluations - state.improved_at >= _USUAL_EVALUATIONS // 2

@@ -26,7 +26,7 @@ def with_best_addition(
         recruited, LANES - 1, rng
     )
     parent = recruited
-    chemistry, count = parent.structure.rules.chemistry, widened.size - parent.size
+    chemistry, count = parent.chemistry, widened.size - parent.size
     probes = [_PROBE * chemistry.brisk_rate(each) for each in widened.structure.reactions[parent.size :]]
     if fit.finished or not count or not budget.take((count + 1) * measure.draws):
         return None
@@ -54,7 +54,7 @@ def with_best_addition(
     for place, amount in amounts.items():
         draft.rates[rates[parent.size + place][0]] = probes[place] * max(1.0, scale * amount)
     draft.drop_idle_species()
-    child = draft.genome()
+    child = Genome.of(draft)
     return child if child.structure.is_allowed else None
 
 

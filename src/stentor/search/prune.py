@@ -7,15 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from stentor.candidates.candidate import Candidate
-from stentor.engine.accurate import Accurate
+from stentor.chemistry.given import candidate_for
+from stentor.engine.evaluator import Evaluator
 from stentor.engine.exam import passes
-from stentor.engine.scoring import REPORTING_TOLERANCE
+from stentor.engine.fast import Effort
 from stentor.model.network import Network
 from stentor.search.attack import ROOM_TO_ATTACK, Attacker, Lesson, remembered
 from stentor.search.least_squares import Budget, Refinement
-from stentor.search.loss import Loss, candidate_for
+from stentor.search.loss import Loss
 from stentor.support.settings import Settings
-from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.task import Purpose, Task
 
 _PATIENCE = 10.0
@@ -49,18 +49,19 @@ class Pruned:
 class _Guard:
     """Keeps a network that passes the task's test passing. It asks for room to spare only if there was some."""
 
-    def __init__(self, start: Candidate, task: Task, workers: Workers) -> None:
-        self._task, self._workers = task, workers
-        self.attacker = Attacker(task, seed=0)
+    def __init__(self, start: Candidate, task: Task, evaluator: Evaluator) -> None:
+        self._task = task
+        self._evaluator = evaluator
+        self.attacker = Attacker(task, 0, evaluator)
         self.lessons: tuple[Lesson, ...] = ()
         self._must_pass = bool(task.test) and self._passes(start)
-        if self._must_pass and self.attacker.confirm(start, room=0.0, workers=workers).shortfall:
+        if self._must_pass and self.attacker.confirm(start, room=0.0).shortfall:
             self.attacker.drain = 0.0  # A core cannot be asked for more than the whole network gives.
         rooms = (ROOM_TO_ATTACK, ROOM_TO_ATTACK / 2, 0.0) if self._must_pass else ()
         self._room = next((room for room in rooms if not self.attacker.attack(start, room).shortfall), None)
 
     def _passes(self, candidate: Candidate) -> bool:
-        return passes(Accurate(candidate.network(), REPORTING_TOLERANCE, self._workers), self._task)
+        return passes(self._evaluator.simulator(candidate.network()), self._task)
 
     def holds(self, candidate: Candidate) -> bool:
         """The quick test. What breaks a candidate is remembered for later refits."""
@@ -74,11 +75,11 @@ class _Guard:
         """The verdict's own cases come last, and can only send pruning back."""
         if not self._must_pass:
             return True
-        damage = self.attacker.confirm(candidate, room=(self._room or 0) / 2, workers=self._workers)
+        damage = self.attacker.confirm(candidate, room=(self._room or 0) / 2)
         return not damage.shortfall and self._passes(candidate)
 
 
-def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Workers = SERIAL) -> Pruned:
+def prune_greedily(network: Network, task: Task, settings: Pruning, evaluator: Evaluator) -> Pruned:
     """Decides on protocols of its own, and keeps only stages that the accurate solver confirms and that pass."""
     start = candidate_for(network, task)
 
@@ -93,7 +94,7 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
         )
         if settings.rule == "paper":
             batch = replace(batch, samples=batch.samples._replace(ideal=batch.samples.target))
-        return Loss(task, batch, tolerance, _PATIENCE)
+        return Loss(task, batch, evaluator, Effort(tolerance, _PATIENCE, turns_implicit=True))
 
     def limit_after(whole: float, share: float) -> float:
         """Only a share of the allowance is used, since other protocols give a slightly different skill."""
@@ -138,18 +139,18 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
             stage = refitted(stage.candidate, careful, 10, np.inf)
         return first_that_holds([stage])
 
-    path, guard = [Stage(start, whole)], _Guard(start, task, workers)
+    path, guard = [Stage(start, whole)], _Guard(start, task, evaluator)
     while path[-1].candidate.removable:
         smaller = [path[-1].candidate.without(place) for place in path[-1].candidate.removable]
-        options = by_loss(list(map(Stage, smaller, workers.map(measure, smaller))))
+        options = by_loss(list(map(Stage, smaller, evaluator.map(measure, smaller))))
         chosen = first_that_holds(options)
         if refits and chosen is None:
             options = by_loss(
-                workers.map(lambda each: refitted(each.candidate, quick, 12), options[:_MOST_REFITS])
+                evaluator.map(lambda each: refitted(each.candidate, quick, 12), options[:_MOST_REFITS])
             )
             hopeful = [each for each in options[:2] if limit < each.loss < limit + 0.15]
             options = by_loss(
-                options + workers.map(lambda each: refitted(each.candidate, careful, 12), hopeful)
+                options + evaluator.map(lambda each: refitted(each.candidate, careful, 12), hopeful)
             )
             chosen = first_that_holds(options) or next(filter(None, map(mended, options[:3])), None)
         if chosen is None:
@@ -159,9 +160,9 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, workers: Wor
         polished = refitted(path[-1].candidate, careful, 10)
         if polished.loss < path[-1].loss and guard.holds(polished.candidate):
             path[-1] = polished
-    limit = limit_after(referee.accurately(start, workers), 0.94) if len(path) > 1 else limit
+    limit = limit_after(referee.accurately(start), 0.94) if len(path) > 1 else limit
     while len(path) > 1 and not (
-        referee.accurately(path[-1].candidate, workers) <= limit and guard.confirms(path[-1].candidate)
+        referee.accurately(path[-1].candidate) <= limit and guard.confirms(path[-1].candidate)
     ):
         path.pop()
     smaller_networks = (

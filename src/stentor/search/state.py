@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, Protocol, Self
 
 from stentor.chemistry.genome import Genome
-from stentor.chemistry.rules import Rules
+from stentor.chemistry.protocol import Chemistry
 from stentor.search.attack import Lesson
 from stentor.support.workers import SERIAL, Workers
 
@@ -28,8 +28,11 @@ class Member(NamedTuple):
     passed: bool = False
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], rules: Rules) -> "Member":
-        genome, lessons = Genome.from_data(data["genome"], rules), tuple(map(Lesson._make, data["lessons"]))
+    def from_data(cls, data: dict[str, Any], chemistry: Chemistry) -> "Member":
+        genome, lessons = (
+            Genome.from_data(data["genome"], chemistry),
+            tuple(map(Lesson._make, data["lessons"])),
+        )
         return cls(**{**data, "genome": genome, "lessons": lessons})
 
 
@@ -63,9 +66,9 @@ class SearchState:
         return data
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], rules: Rules) -> Self:
+    def from_data(cls, data: dict[str, Any], chemistry: Chemistry) -> Self:
         members = {
-            key: [Member.from_data(each, rules) for each in data[key]] for key in ("population", "front")
+            key: [Member.from_data(each, chemistry) for each in data[key]] for key in ("population", "front")
         }
         return cls(**{**data, **members})
 
@@ -79,7 +82,7 @@ class Limits(NamedTuple):
 
 
 class Search(Protocol):
-    rules: Rules
+    chemistry: Chemistry
     smallest_round: int
     """The fewest evaluations with which a round can do anything."""
 

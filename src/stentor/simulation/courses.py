@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stentor.engine.accurate import Simulator
+from stentor.engine.simulator import Simulator
 from stentor.engine.trajectory import time_course
 from stentor.tasks.series import Series
 from stentor.tasks.task import Purpose, Task
@@ -40,7 +40,7 @@ def courses(
     simulator: Simulator | None, shown: list[tuple[str, Series]], inputs: Sequence[str] | None = None
 ) -> list[Course]:
     def levels(series: Series) -> pd.DataFrame:
-        times, found = time_course(simulator, series, inputs=inputs) if simulator else (np.empty(0), {})
-        return pd.DataFrame(found, index=pd.Index(times, name="time"))
+        times, by_species = time_course(simulator, series, inputs=inputs) if simulator else (np.empty(0), {})
+        return pd.DataFrame(by_species, index=pd.Index(times, name="time"))
 
     return [Course(title, series, levels(series)) for title, series in shown]

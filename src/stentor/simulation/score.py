@@ -1,13 +1,10 @@
 """`stentor.score`."""
 
-from dataclasses import replace
 from typing import Any
 
-from stentor.engine import scoring
-from stentor.engine.exam import verdict_of
-from stentor.engine.models import ModelLike, simulator_of
-from stentor.engine.scoring import REPORTING_PROTOCOLS, REPORTING_TOLERANCE, Score, reporting_batch
-from stentor.support.workers import threads
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.models import ModelLike, any_model
+from stentor.engine.scoring import REPORTING_PROTOCOLS, Score, reported_score
 from stentor.tasks.catalog import TaskLike, get_task
 
 
@@ -24,8 +21,6 @@ def score(
 
     `options` are the task's own, such as `bolus`.
     """
-    found = get_task(task, **options)
-    with threads(workers) as pool:
-        simulator = simulator_of(model, REPORTING_TOLERANCE, pool, task=found)
-        scored = scoring.score(simulator, found, reporting_batch(found, protocols, seed))
-        return replace(scored, verdict=verdict_of(simulator, found, seed))
+    task = get_task(task, **options)
+    with Evaluator().on(workers) as evaluator:
+        return reported_score(evaluator.simulator(any_model(model, task)), task, protocols, seed)

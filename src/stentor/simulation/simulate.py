@@ -8,19 +8,21 @@ import numpy as np
 import xarray as xr
 from pydantic import Field
 
-from stentor.engine.models import ModelLike, network_of, simulator_of
-from stentor.engine.stochastic import Stochastic
+from stentor.engine.evaluator import Evaluator, Noise
+from stentor.engine.models import ModelLike, any_model, network_of
 from stentor.engine.trajectory import require_few_enough, trajectories
 from stentor.errors import StentorError
 from stentor.model.parts import Species
 from stentor.support.arrays import Floats
 from stentor.support.files import PathLike, refuse_existing
 from stentor.support.settings import Seed, Settings
-from stentor.support.workers import threads
 from stentor.tasks.series import Doses, Series
 
-Schedule: TypeAlias = Mapping[str, Sequence[tuple[float, float]]]
+DoseTimes: TypeAlias = Mapping[str, Sequence[tuple[float, float]]]
 """For each species, (time, amount) pairs."""
+
+
+_TOLERANCE = 1e-9
 
 
 class _Simulation(Settings):
@@ -32,7 +34,7 @@ class _Simulation(Settings):
     volume: float | None = Field(gt=0)
 
 
-def _doses(schedule: Schedule | None) -> dict[str, Doses]:
+def _doses(schedule: DoseTimes | None) -> dict[str, Doses]:
     try:
         return {
             name: Doses(*np.array(pairs, float).reshape(len(pairs), 2).T)
@@ -71,8 +73,8 @@ def simulate(
     until: float = 10.0,
     points: int = 201,
     *,
-    boluses: Schedule | None = None,
-    levels: Schedule | None = None,
+    boluses: DoseTimes | None = None,
+    levels: DoseTimes | None = None,
     releases: Mapping[str, Sequence[float]] | None = None,
     stochastic: bool = False,
     runs: int = 1,
@@ -97,18 +99,17 @@ def simulate(
     if plot:
         refuse_existing(plot, overwrite)
     series = Series("", given.until, _doses(boluses), _doses(levels), releases=given.releases)
-    with threads(workers) as pool:
-        exact = None
+    with Evaluator(tolerance=_TOLERANCE).on(workers) as evaluator:
         if stochastic:
             network = network_of(model)
             molecules = given.volume or network.units.molecules_per_amount or 1.0
-            exact = Stochastic(network, molecules, given.seed, pool)
-        simulator = exact or simulator_of(model, 1e-9, pool)
+            simulator = evaluator.by(Noise(molecules, given.seed)).simulator(network)
+        else:
+            simulator = evaluator.simulator(any_model(model))
         ids = simulator.variables
         require_few_enough(given.runs * len(ids) * given.points)
         times = np.linspace(0, given.until, given.points)
-        read = exact.counts if exact else getattr(simulator, "readings_with_gaps", simulator.readings)
-        values = trajectories(read, ids, [series] * given.runs, times)
+        values = trajectories(simulator.recorded, ids, [series] * given.runs, times)
     _warn_of_negative_levels(simulator.species, simulator.assigned, values[0], times)
     if plot:
         from stentor.simulation.figures import simulation_plot

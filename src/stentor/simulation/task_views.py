@@ -19,7 +19,7 @@ def preview_task(task: TaskLike, **options: Any) -> "Plot":
     from stentor.simulation.courses import courses, shown_series
     from stentor.simulation.figures import dynamics_plot
 
-    found = get_task(task, **options)
+    shown = get_task(task, **options)
     return dynamics_plot(
-        "task", found.summary, courses(None, shown_series(found)), found.inputs, found.outputs, found.units
+        "task", shown.summary, courses(None, shown_series(shown)), shown.inputs, shown.outputs, shown.units
     )

@@ -1,11 +1,11 @@
-"""`stentor.run_baldwin`."""
+"""`stentor.run_baldwin`, which runs the 1987 model or its chemical counterpart."""
 
 from typing import Any
 
 from stentor.baldwin.ensemble import Experiment
-from stentor.baldwin.landscapes import model_with
 from stentor.baldwin.model import BaldwinModel
-from stentor.baldwin.page import baldwin_page
+from stentor.baldwin.page import baldwin_findings
+from stentor.baldwin.settings import EnsembleSettings
 from stentor.baldwin.study import baldwin_study
 from stentor.errors import StentorError
 from stentor.studies.chemical_baldwin.experiment import ChemicalExperiment, chemical_study
@@ -14,8 +14,18 @@ from stentor.support.files import PathLike
 from stentor.support.job_pool import JobPool
 from stentor.support.journal import JobRunner
 from stentor.support.progress import Progress, silent
-from stentor.support.study import Findings, begin
+from stentor.support.study import Findings, StudyPlan, begin
 from stentor.support.workers import threads
+
+
+class BaldwinPlan(StudyPlan):
+    """It has `chemical`, or else the other two."""
+
+    command = "baldwin"
+    controls: bool = False
+    experiment: Experiment | None = None
+    model: BaldwinModel | None = None
+    chemical: ChemicalExperiment | None = None
 
 
 def run_baldwin(
@@ -34,35 +44,23 @@ def run_baldwin(
     `settings` are `runs`, `generations`, `seed`, `until_fixation` and the model's own. With `chemical` it is
     the experiment on reaction networks instead, with the tables `generations` and `answers`.
     """
-    plan: dict[str, Any] = {"command": "baldwin", "controls": controls, "figures": figures}
     if (chemical and controls) or (scheduler is not None and not chemical):
         raise StentorError(
             "the chemical experiment has its own controls, and only it takes a scheduler; sweep the other model"
         )
     if chemical:
-        plan["chemical"] = ChemicalExperiment(**settings).model_dump()
+        plan = BaldwinPlan(figures=figures, chemical=ChemicalExperiment(**settings))
     else:
-        experiment = Experiment(
-            **{name: settings.pop(name) for name in Experiment.model_fields if name in settings}
-        )
-        plan |= {"experiment": experiment.model_dump(), "model": model_with(**settings).model_dump()}
-    return begin(baldwin_findings, plan, JobPool(workers, scheduler), out, progress)
+        plan = BaldwinPlan(figures=figures, controls=controls, **dict(EnsembleSettings.of(settings)))
+    return begin(baldwin_effect_findings, plan, JobPool(workers, scheduler), out, progress)
 
 
-def baldwin_findings(plan: dict[str, Any], runner: JobRunner) -> Findings:
-    if "chemical" in plan:
-        chemical = chemical_study(ChemicalExperiment(**plan["chemical"]), runner)
-        return Findings(
-            chemical_page(chemical), {"generations": chemical.generations, "answers": chemical.answers}
+def baldwin_effect_findings(plan: BaldwinPlan, runner: JobRunner) -> Findings:
+    if plan.chemical:
+        study = chemical_study(plan.chemical, runner)
+        return Findings(chemical_page(study), {"generations": study.generations, "answers": study.answers})
+    given = EnsembleSettings(experiment=plan.experiment, model=plan.model)
+    with threads(runner.pool.workers) as workers:
+        return baldwin_findings(
+            baldwin_study(given.model, given.experiment, plan.controls, workers, runner.progress)
         )
-    with threads(runner.pool.workers) as pool:
-        study = baldwin_study(
-            BaldwinModel(**plan["model"]),
-            Experiment(**plan["experiment"]),
-            plan["controls"],
-            pool,
-            runner.progress,
-        )
-    return Findings(
-        baldwin_page(study), {name: study.stacked(name) for name in ("generations", "runs", "measures")}
-    )

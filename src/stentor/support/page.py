@@ -1,18 +1,18 @@
 """A self-contained HTML page, with each figure and its data saved beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, Template
 from markupsafe import Markup
 
 from stentor.support.csv_text import write_csv
+from stentor.support.estimate import Estimate
 from stentor.support.files import write_atomically
-from stentor.support.intervals import Estimate
 from stentor.support.plots import Plot
 from stentor.version import __version__
 
@@ -25,6 +25,12 @@ class Table:
 
 
 Block: TypeAlias = str | Plot | Table | None
+
+
+class Section(NamedTuple):
+    heading: str
+    blocks: Sequence[Block]
+    is_open: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,8 +84,8 @@ def cell(value: Any) -> str:
     return str(value)
 
 
-def settings_table(settings: dict[str, Any]) -> Table:
-    flat = pd.json_normalize(settings).to_dict("records")[0]
+def settings_table(settings: Mapping[str, object]) -> Table:
+    flat = pd.json_normalize(dict(settings)).to_dict("records")[0]
     rows = [(name, str(value)) for name, value in flat.items() if value not in (None, [], (), {})]
     return Table("settings", pd.DataFrame(rows, columns=["setting", "value"]))
 

@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 
 from stentor.errors import StentorError
 from stentor.support.files import PathLike, naming, read_text, write_atomically
+from stentor.support.plan import Plan
 from stentor.support.stamps import read_stamped, stamp
 from stentor.version import __version__
 
@@ -71,8 +72,8 @@ class RunFolder:
     def plan(self) -> dict[str, Any]:
         return self.read_json(_PLAN, "plan")[0]
 
-    def replan(self, plan: dict[str, Any]) -> None:
-        self.write_json(_PLAN, "plan", plan)
+    def replan(self, plan: Plan) -> None:
+        self.write_json(_PLAN, "plan", plan.to_data())
 
     def keep_a_copy(self, name: str) -> None:
         """Of all that the folder holds, unless an earlier copy has that name."""
@@ -130,7 +131,7 @@ def _locked(path: Path) -> Iterator[RunFolder]:
 
 
 @contextmanager
-def new_folder(path: PathLike, plan: dict[str, Any]) -> Iterator[RunFolder]:
+def new_folder(path: PathLike, plan: Plan) -> Iterator[RunFolder]:
     """`plan` says what the folder is for. It appears together with the folder."""
     target = Path(path)
     try:

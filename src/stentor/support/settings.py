@@ -1,5 +1,6 @@
 """The base of every group of settings: immutable, checked, and with one-line errors."""
 
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -56,3 +57,16 @@ def describe(error: ValidationError) -> str:
         return f"{key}: missing; add it"
     got = "" if isinstance(fault["input"], dict) else f", got {str(fault['input'])[:60]!r}"
     return f"{key}: " * bool(key) + message + got
+
+
+def sorted_among(given: Mapping[str, Any], *groups: Collection[str]) -> list[dict[str, Any]]:
+    """The one rule for settings given as keywords: None is as if not given, and each name must belong to a group."""
+    shares: list[dict[str, Any]] = [{} for _ in groups]
+    for name, value in given.items():
+        if value is None:
+            continue
+        place = next((place for place, group in enumerate(groups) if name in group), None)
+        if place is None:
+            raise unknown("setting", name, sorted(set().union(*groups)))
+        shares[place][name] = value
+    return shares

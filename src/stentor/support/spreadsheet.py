@@ -18,8 +18,8 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 def split_unit(heading: str) -> tuple[str, str]:
     """'Time (min)' as ('Time', 'min')."""
-    found = re.fullmatch(r"(.+?)\s*[(\[](.*)[)\]]", heading)
-    return (found[1], found[2].strip()) if found else (heading, "")
+    match = re.fullmatch(r"(.+?)\s*[(\[](.*)[)\]]", heading)
+    return (match[1], match[2].strip()) if match else (heading, "")
 
 
 @dataclass(frozen=True)
@@ -88,14 +88,14 @@ class Sheet:
 def parse_sheet(text: str, key: str) -> Sheet:
     """The header is the first row that has the column `key` and another."""
     try:
-        found = [sheet for separator in ",;\t|" if (sheet := _split(text, separator, key))]
+        sheets = [sheet for separator in ",;\t|" if (sheet := _split(text, separator, key))]
     except csv.Error as error:
         raise StentorError(f"not readable as CSV ({error}); look for a stray quotation mark") from None
-    if not found:
+    if not sheets:
         raise StentorError(
             f"no row has a column '{key}' and another beside it; add a header, with commas, semicolons or tabs"
         )
-    sheet = max(found, key=lambda each: len(each.headings))
+    sheet = max(sheets, key=lambda each: len(each.headings))
     if not sheet.rows:
         raise StentorError("there are no rows below the header")
     return sheet

@@ -18,6 +18,6 @@ def read_stamped(text: str, kind: str, version: int) -> tuple[dict[str, Any], in
         raise StentorError(f"not valid JSON, perhaps cut short ({error})") from None
     if not isinstance(data, dict) or data.pop("format", None) != f"stentor-{kind}":
         raise StentorError(f"not a Stentor {kind} file")
-    if (found := data.pop("format_version", None)) not in range(1, version + 1):
-        raise StentorError(f"format version {found} is not one that this Stentor reads; upgrade Stentor")
-    return data, found
+    if (stored_version := data.pop("format_version", None)) not in range(1, version + 1):
+        raise StentorError(f"format version {stored_version} is not one that this Stentor reads; upgrade Stentor")
+    return data, stored_version

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -11,9 +11,10 @@ from stentor.support.files import PathLike
 from stentor.support.job_pool import JobPool
 from stentor.support.journal import JobRunner
 from stentor.support.page import Page
+from stentor.support.plan import Plan
 from stentor.support.plots import require_figure_format
 from stentor.support.progress import Progress
-from stentor.support.run_folder import RunFolder, new_folder
+from stentor.support.run_folder import new_folder
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,8 @@ class Findings:
             raise AttributeError(name) from None
 
     def __str__(self) -> str:
-        return "\n".join([self.details, ""] * bool(self.details) + self.page.finding)
+        opening = [self.details, ""] if self.details else []
+        return "\n".join(opening + self.page.finding)
 
     def __repr__(self) -> str:
         return f"<Findings with the tables {', '.join(self.tables)}>"
@@ -40,27 +42,29 @@ class Findings:
         return self.page._repr_html_()
 
 
-Study: TypeAlias = Callable[[dict[str, Any], JobRunner], Findings]
-"""From a plan of plain data, which a folder can store, to the findings."""
+class StudyPlan(Plan):
+    figures: str = "svg"
 
 
-def carry_out(
-    study: Study, plan: dict[str, Any], pool: JobPool, folder: RunFolder | None, progress: Progress
-) -> Findings:
-    findings = study(plan, JobRunner(pool, folder, progress))
-    if folder:
-        progress("writing the report", None)
+Planned = TypeVar("Planned", bound=StudyPlan)
+Study: TypeAlias = Callable[[Planned, JobRunner], Findings]
+
+
+def carry_out(study: Study[Planned], plan: Planned, runner: JobRunner) -> Findings:
+    findings = study(plan, runner)
+    if runner.folder:
+        runner.progress("writing the report", None)
         for name, table in findings.tables.items():
-            write_csv(table, folder.path / f"{name}.csv")
-        findings.page.save(folder.path, plan.get("figures", "svg"))
+            write_csv(table, runner.folder.path / f"{name}.csv")
+        findings.page.save(runner.folder.path, plan.figures)
     return findings
 
 
 def begin(
-    study: Study, plan: dict[str, Any], pool: JobPool, out: PathLike | None, progress: Progress
+    study: Study[Planned], plan: Planned, pool: JobPool, out: PathLike | None, progress: Progress
 ) -> Findings:
-    require_figure_format(plan.get("figures", "svg"))
+    require_figure_format(plan.figures)
     if out is None:
-        return carry_out(study, plan, pool, None, progress)
+        return carry_out(study, plan, JobRunner(pool, None, progress))
     with new_folder(out, plan) as folder:
-        return carry_out(study, plan, pool, folder, progress)
+        return carry_out(study, plan, JobRunner(pool, folder, progress))

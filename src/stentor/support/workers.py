@@ -1,6 +1,7 @@
 """Threads for compiled kernels, which release the interpreter lock."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,9 +13,10 @@ from threadpoolctl import threadpool_limits
 from stentor.errors import StentorError
 
 Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
+Done = TypeVar("Done")
 
 MOST_WORKERS = 1024
+_this_thread = threading.local()
 
 
 def worker_count(asked: int | None) -> int:
@@ -27,15 +29,24 @@ def worker_count(asked: int | None) -> int:
 
 @dataclass(frozen=True)
 class Workers:
-    """Maps a function over jobs, in order. The default does so in the calling thread."""
+    """Maps a function over jobs, in order. The default does so in the calling thread, and so does a job's own map."""
 
     count: int = 1
     pool: ThreadPoolExecutor | None = None
 
-    def map(self, work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
-        return list(self.pool.map(work, jobs) if self.pool and len(jobs) > 1 else map(work, jobs))
+    @property
+    def available(self) -> "Workers":
+        """A job that waited for jobs behind it in the same queue would wait for ever."""
+        return SERIAL if getattr(_this_thread, "is_a_worker", False) else self
 
-    def map_short(self, work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
+    def __reduce__(self) -> tuple[object, ...]:
+        return Workers, ()  # Threads stay behind when work goes to another process.
+
+    def map(self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
+        pool = self.available.pool
+        return list(pool.map(work, jobs) if pool and len(jobs) > 1 else map(work, jobs))
+
+    def map_short(self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
         """For jobs so short that handing each to a thread would cost as much as doing it."""
         size = max(1, -(-len(jobs) // self.count))
         chunks = [jobs[start : start + size] for start in range(0, len(jobs), size)]
@@ -47,9 +58,13 @@ class Workers:
 SERIAL = Workers()
 
 
+def _enlist() -> None:
+    _this_thread.is_a_worker = True
+
+
 @contextmanager
 def threads(asked: int | None) -> Iterator[Workers]:
     count = worker_count(asked)
     # BLAS threads would compete with ours, and their number can change how sums round.
-    with threadpool_limits(1), ThreadPoolExecutor(count) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(count, initializer=_enlist) as pool:
         yield Workers(count, pool if count > 1 else None)

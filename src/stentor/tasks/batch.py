@@ -218,8 +218,8 @@ def flatten(
     """Weights come out summing to 1, shared equally among the parts. By default, what is dosed is an input."""
     named = dict.fromkeys(name for each in series for name in _named(each, with_outputs=True))
     port = {name: index for index, name in enumerate(named if ports is None else ports)}
-    for name in named.keys() - port.keys():
-        raise unknown("input or output", name, port)
+    if strangers := named.keys() - port.keys():
+        raise unknown("input or output", min(strangers), port)
     if inputs is None:
         inputs = list(dict.fromkeys(name for each in series for name in _named(each, with_outputs=False)))
     rows = _Rows(port)

@@ -1,7 +1,7 @@
 """Finding a task by its name or its file."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -15,7 +15,7 @@ from stentor.tasks.learning import FIVE, Stimulation, learning_task
 from stentor.tasks.logic import Gate, logic_task
 from stentor.tasks.oscillator import Oscillation, oscillator_task
 from stentor.tasks.pavlov import pavlov_task
-from stentor.tasks.task import Task
+from stentor.tasks.task import Recipe, Task
 from stentor.tasks.toml_task import toml_task
 
 TaskLike: TypeAlias = PathLike | Task
@@ -68,23 +68,23 @@ def get_task(task: TaskLike, **options: Any) -> Task:
         Settings(**options)
         return task
     source = os.fspath(task)
-    recipe = {"source": source, "options": _options_of(source)(**options).model_dump(mode="json")}
-    return task_from_recipe(recipe if source.lower() in _BUILT_IN else recipe | {"text": read_text(source)})
+    checked = _options_of(source)(**options).model_dump(mode="json")
+    text = None if source.lower() in _BUILT_IN else read_text(source)
+    return task_from_recipe(Recipe(source=source, options=checked, text=text))
 
 
-def task_from_recipe(recipe: Mapping[str, Any]) -> Task:
-    """A recipe holds its file's text, so a run can be resumed, or sent elsewhere, without the file."""
-    source = recipe["source"]
-    options = _options_of(source)(**recipe["options"])
-    if "text" not in recipe:
+def task_from_recipe(recipe: Recipe) -> Task:
+    source = recipe.source
+    options = _options_of(source)(**recipe.options)
+    if recipe.text is None:
         task = _BUILT_IN[source.lower()][1](options)
     else:
         with naming(source):
             name = Path(source).stem
             task = (
-                csv_task(recipe["text"], name, options)
+                csv_task(recipe.text, name, options)
                 if isinstance(options, Columns)
-                else toml_task(recipe["text"], name)
+                else toml_task(recipe.text, name)
             )
     object.__setattr__(task, "recipe", recipe)
     return task

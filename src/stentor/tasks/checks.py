@@ -12,6 +12,7 @@ from stentor.support.arrays import Floats, Ints
 from stentor.tasks.arithmetic import comparison, evaluate, names_in
 from stentor.tasks.batch import Batch
 from stentor.tasks.series import Source
+from stentor.tasks.skill import steady_skill
 
 PASSING_SKILL = 0.8
 _ROOM_IN_SKILL = 0.015
@@ -50,25 +51,6 @@ class Outcome(NamedTuple):
 
 class Rule(Protocol):
     def __call__(self, outcome: Outcome) -> Sequence[Measure]: ...
-
-
-def blind_distance(batch: Batch, usual: Batch | None = None) -> float:
-    """The unit of skill, which is the spread of the targets.
-
-    Hard cases that hardly spread take that of the usual protocols. With none at all, a quarter of their size serves.
-    """
-    samples = batch.samples
-    gap = float(samples.weight @ (samples.blind - samples.ideal) ** 2)
-    if usual is not None and gap < (usual_gap := blind_distance(usual)) / 4:
-        return usual_gap
-    size = float(samples.weight @ samples.ideal**2)
-    return gap if gap > 1e-20 * size else (size or batch.typical_level**2) / 16
-
-
-def steady_skill(batch: Batch, readings: Floats, usual: Batch | None = None) -> Floats:
-    """From the distance to the ideal observer: the usual skill on average, with far less noise."""
-    misses = batch.observed(readings).astype(float) - batch.samples.ideal[:, None]
-    return 1 - batch.samples.weight @ misses**2 / blind_distance(batch, usual)
 
 
 @dataclass(frozen=True)

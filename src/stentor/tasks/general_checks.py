@@ -53,15 +53,15 @@ def _wanted(series: Series) -> Iterator[tuple[Floats, Floats]]:
 def _dose_times(series: Series) -> Floats:
     """When an input really changes."""
     series = probed_plainly(series)
-    found: list[Floats] = [np.empty(0)]
+    changes: list[Floats] = [np.empty(0)]
     for doses in series.boluses.values():
         times, amounts = columns_of(doses)
-        found.append(times[amounts > 0])
+        changes.append(times[amounts > 0])
     for doses in series.levels.values():
         times, amounts = columns_of(doses)
         order = np.argsort(times, kind="stable")
-        found.append(times[order][np.diff(amounts[order], prepend=0.0) != 0])
-    return np.concatenate(found)
+        changes.append(times[order][np.diff(amounts[order], prepend=0.0) != 0])
+    return np.concatenate(changes)
 
 
 def _is_flat_until(series: Series, time: float) -> bool:

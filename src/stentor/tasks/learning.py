@@ -158,6 +158,21 @@ WORLDS = {
 FIVE = (*WORLDS, "two-bit")
 
 
+class Observed(NamedTuple):
+    """One of these tasks, whatever it has since been named."""
+
+    name: str
+    stimulation: Stimulation
+
+    @property
+    def world(self) -> str:
+        """Its own, or the hardest where it has none."""
+        return self.name if self.name in WORLDS else "ab-ba"
+
+    def at_tempo(self, tempo: float) -> Task:
+        return learning_task(self.name, self.stimulation.changed(tempo=tempo))
+
+
 def _draw(name: str, given: Stimulation, rng: np.random.Generator) -> Protocol:
     return [as_series(lifetime, given.bolus) for lifetime in WORLDS[name].lifetimes(given, rng)]
 
@@ -168,7 +183,7 @@ def learning_task(name: str, given: Stimulation) -> Task:
         inputs=("S", "C"),
         outputs=("O",),
         smooth=True,
-        stimulation=given,
+        observed=Observed(name, given),
         general_checks=(),
         step=STEP,
         chemistry={"kind": "aggregate"},

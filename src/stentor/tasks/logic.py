@@ -76,7 +76,7 @@ def _held(gate: Gate, lengths: tuple[float, ...], rng: np.random.Generator) -> P
 
 
 def logic_task(gate: Gate) -> Task:
-    summary = f"The truth table {gate.table}{' (XOR; any other can be set)' * (gate.table == '0110')}"
+    summary = f"The truth table {gate.table}{(' (XOR; any other can be set)' if gate.table == '0110' else "")}"
     chemistry = {"rates": (0.01, 100), "max_initial": 5}
     return Task(
         "logic",

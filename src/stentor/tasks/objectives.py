@@ -21,12 +21,12 @@ def on_trajectories(judge: Callable[[Series, Mapping[str, Floats]], ArrayLike]) 
 
     def residuals(series: Series, readings: Floats) -> Floats:
         ends = np.cumsum([np.size(each.times) for each in series.targets.values()])
-        found = np.asarray(
+        values = np.asarray(
             judge(series, dict(zip(series.targets, np.split(readings, ends[:-1]), strict=True))), float
         )
-        if found.ndim == 0 and found < 0:
-            raise StentorError(f"the objective gave a cost of {found:g}; shift it so that the best is zero")
-        return found.ravel() if found.ndim else np.sqrt(found)[None]
+        if values.ndim == 0 and values < 0:
+            raise StentorError(f"the objective gave a cost of {values:g}; shift it so that the best is zero")
+        return values.ravel() if values.ndim else np.sqrt(values)[None]
 
     def objective(batch: Batch, readings: Floats) -> Floats:
         bounds = np.searchsorted(batch.samples.series, np.arange(1, len(batch.series)))

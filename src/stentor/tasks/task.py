@@ -4,19 +4,24 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
+from pydantic import JsonValue
 
 from stentor.errors import StentorError, unknown
 from stentor.model.units import Units
 from stentor.support.arrays import Floats
+from stentor.support.settings import Settings
 from stentor.tasks.batch import Batch, flatten
 from stentor.tasks.checks import Check, SkillAtLeast, SkillKept
 from stentor.tasks.general_checks import NAMES, Name, Subject, general_check
 from stentor.tasks.series import Series, Source, draw_from
 from stentor.tasks.verdict import Verdict as Verdict
 from stentor.tasks.verdict import Verification
+
+if TYPE_CHECKING:
+    from stentor.tasks.learning import Observed
 
 MOST_PROTOCOLS = 20_000
 
@@ -34,6 +39,14 @@ class Purpose(IntEnum):
     ANALYSIS = 5
     ATTACKING = 6
     VERDICT = 7
+
+
+class Recipe(Settings):
+    """It holds its file's text, so a run can be resumed, or sent elsewhere, without the file."""
+
+    source: str
+    options: dict[str, JsonValue]
+    text: str | None = None
 
 
 class Test(NamedTuple):
@@ -63,7 +76,7 @@ class Task:
     the first two gets all the general ones, and one with `checks` gets that of skill.
     With `solved_below`, a search ends at the first network that has a lower loss and passes.
     `smooth` says that targets come in long, even windows, so that a search may read only part of each.
-    `stimulation` holds the settings of the paper's tasks, for the analyses that use their ideal observers.
+    `observed` is for the analyses that need an ideal observer's posterior at every moment, as the paper's tasks have.
     `is_measured` says that targets are noisy data, so that a larger network must earn its size.
     `recipe` is plain data from which the task can be built again; one written or altered in Python has none.
     """
@@ -80,14 +93,14 @@ class Task:
     verify: Verification | None = None
     solved_below: float | None = None
     smooth: bool = False
-    stimulation: Any = None
+    observed: "Observed | None" = None
     is_measured: bool = False
     parts: tuple["Task", ...] = ()
     yardstick: str = "0 is the best constant output, 1 is no error"
     checks: Sequence[Check] = ()
     general_checks: Sequence[Name] | None = None
     pools_parts: bool = False
-    recipe: Mapping[str, Any] | None = field(default=None, init=False, repr=False)
+    recipe: Recipe | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.outputs or isinstance(self.inputs, str) or isinstance(self.outputs, str):
@@ -139,14 +152,15 @@ class Task:
             left_out.append("data say nothing of what happens beyond them")
         own = list(self.checks)
         for name in self._general_names():
-            has_targets, has_start = self.objective is None, "initial" in self.chemistry
-            found = general_check(
+            has_targets = (self.objective is None)
+            has_start = ("initial" in self.chemistry)
+            check_or_reason = general_check(
                 name, Subject(self.protocols, self.example, self.outputs, has_targets, has_start)
             )
-            if isinstance(found, str):
-                left_out.append(f"{name}, since {found}")
+            if isinstance(check_or_reason, str):
+                left_out.append(f"{name}, since {check_or_reason}")
             else:
-                own.append(found)
+                own.append(check_or_reason)
         for check in sorted(own, key=lambda check: check.cases is not None):
             checks += [
                 (owner, check) for owner in (self.parts if self.parts and check.cases is None else (self,))
@@ -188,7 +202,7 @@ class Task:
         ports = f"Inputs: {', '.join(self.inputs) or 'none'}. Outputs: {', '.join(self.outputs)}."
         said = [
             f"{self.name}: {self.summary}" if self.summary else self.name,
-            f"{ports} Chemistry: {self.chemistry['kind']}.",
+            f"{ports} ChemistrySettings: {self.chemistry['kind']}.",
             judged,
         ]
         if self.test.checks:

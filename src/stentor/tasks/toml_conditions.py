@@ -107,14 +107,14 @@ class Condition(Strict):
 
     def _merged(self, kind: str, setting: Setting, duration: float) -> dict[str, list[Floats]]:
         role, known = ("output", setting.outputs) if kind == "targets" else ("input", setting.inputs)
-        found: dict[str, list[tuple[Floats, ...]]] = {}
+        by_species: dict[str, list[tuple[Floats, ...]]] = {}
         for number, entry in enumerate(getattr(self, kind), 1):
             with naming(f"{kind}[{number}]"):
                 require_known(role, entry.species, known)
                 columns = entry.columns(setting.variables)
                 _require_within(columns[0], duration)
-            found.setdefault(entry.species, []).append(columns)
-        return {name: list(map(np.concatenate, zip(*parts, strict=True))) for name, parts in found.items()}
+            by_species.setdefault(entry.species, []).append(columns)
+        return {name: list(map(np.concatenate, zip(*parts, strict=True))) for name, parts in by_species.items()}
 
     def series(self, number: int, setting: Setting, rng: np.random.Generator) -> Series:
         duration, kicks = self.duration or setting.duration, None

@@ -127,8 +127,8 @@ class _Protocols(NamedTuple):
 
 def _check(file: _File, number: int, table: _Check) -> Check:
     with naming(f"checks[{number}]"):
-        for name in table.random.keys() - file.random.keys() if not table.has_own_condition else ():
-            raise unknown("name from [random]", name, file.random)
+        if not table.has_own_condition and (strangers := table.random.keys() - file.random.keys()):
+            raise unknown("name from [random]", min(strangers), file.random)
     own = {number: table} if table.has_own_condition else None
     cases = _Protocols(file, file.random | table.random, own).source() if own or table.random else None
     name = table.name or f"check {number}"

@@ -9,9 +9,11 @@ import pandas as pd
 from scipy.optimize import least_squares
 from scipy.special import expit
 
+from stentor.chemistry.catalog import chemistry_of
 from stentor.chemistry.mutation import first_genome, mutate
-from stentor.chemistry.rules import Chemistry, Rules
-from stentor.engine.accurate import Accurate
+from stentor.chemistry.settings import ChemistrySettings
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.simulator import Simulator
 from stentor.engine.trajectory import trajectories
 from stentor.errors import unknown
 from stentor.explanation.analyses.manipulations import TOLERANCE
@@ -45,11 +47,14 @@ def _environments(world: str, given: Stimulation) -> list[Lifetime]:
     ]
 
 
-def _observe(network: Network, lifetimes: list[Lifetime], bolus: float, stride: int) -> tuple[Floats, Floats]:
+def _observe(
+    simulator: Simulator, lifetimes: list[Lifetime], bolus: float, stride: int
+) -> tuple[Floats, Floats]:
     """Concentrations (environments × steps × species) and the posteriors beside them."""
     steps = np.arange(0, lifetimes[0].length, stride)
+    ids = [each.id for each in simulator.species]
     series = [as_series(each, bolus) for each in lifetimes]
-    levels = trajectories(Accurate(network, TOLERANCE).readings, network.ids, series, (steps + 1) * STEP)
+    levels = trajectories(simulator.readings, ids, series, (steps + 1) * STEP)
     return levels.transpose(0, 2, 1), np.array([each.belief(steps) for each in lifetimes])
 
 
@@ -73,19 +78,24 @@ def _logistic_fit(levels: Floats, posterior: Floats) -> tuple[Floats, float]:
 
 
 def fit_beliefs(
-    network: Network, world: str, given: Stimulation | None = None, stride: int | None = None
+    network: Network,
+    world: str,
+    given: Stimulation | None = None,
+    stride: int | None = None,
+    evaluator: Evaluator | None = None,
 ) -> BeliefFit:
     """Fits on 100 + 100 environments, at every `stride`-th step (by default about 100 steps of each)."""
     if world not in WORLDS:
         raise unknown("task with a posterior", world, WORLDS)
     given = given or Stimulation()
+    simulator = (evaluator or Evaluator()).at(TOLERANCE).simulator(network)
     lifetimes, cut = _environments(world, given), 2 * _FITTING_PAIRS
     # One more than a round number, so that the samples do not keep step with a clock.
-    levels, posterior = _observe(network, lifetimes, given.bolus, stride or lifetimes[0].length // 100 + 1)
+    levels, posterior = _observe(simulator, lifetimes, given.bolus, stride or lifetimes[0].length // 100 + 1)
     weights, bias = _logistic_fit(levels[:cut].reshape(-1, len(network.ids)), posterior[:cut].ravel())
     belief = expit(levels[cut:] @ weights + bias).ravel()
     correlation = float(np.corrcoef(belief, posterior[cut:].ravel())[0, 1]) if belief.std() > 1e-12 else 0.0
-    levels, posterior = _observe(network, lifetimes[cut : cut + 2], given.bolus, 2)
+    levels, posterior = _observe(simulator, lifetimes[cut : cut + 2], given.bolus, 2)
     example = pd.DataFrame(
         {
             "condition": np.repeat(["associated", "unassociated"], posterior.shape[1]),
@@ -100,7 +110,7 @@ def fit_beliefs(
 
 def random_network(seed: int, sigma: float = 0.02) -> Network:
     """The paper's control: a first network after 200 mutations, with no selection."""
-    genome = first_genome(Rules(Chemistry(), ("S", "C", "O"), ("O",)), Random(seed))
+    genome = first_genome(chemistry_of(ChemistrySettings(), ("S", "C", "O"), ("O",)), Random(seed))
     rng = np.random.default_rng([Purpose.ANALYSIS, seed, 3])
     for _ in range(200):
         genome, _ = mutate(genome, sigma, rng)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from stentor.engine.accurate import Accurate
+from stentor.engine.evaluator import Evaluator
 from stentor.engine.exam import final_exam, name_of
 from stentor.engine.trajectory import time_course
 from stentor.errors import SolverError
@@ -27,11 +27,13 @@ class ShownCase:
     watches_every_species: bool
 
 
-def _levels(networks: Mapping[str, Network], series: Series, task: Task, every_species: bool) -> pd.DataFrame:
+def _levels(
+    networks: Mapping[str, Network], series: Series, task: Task, every_species: bool, evaluator: Evaluator
+) -> pd.DataFrame:
     curves = {}
     for label, network in networks.items():
         try:
-            times, levels = time_course(Accurate(network, 1e-6), series, 1500, task.inputs)
+            times, levels = time_course(evaluator.simulator(network), series, 1500, task.inputs)
         except SolverError:
             continue  # The verdict's table says so.
         free = [name for name in network.acting_on(task.outputs) if not network[name].boundary]
@@ -41,7 +43,7 @@ def _levels(networks: Mapping[str, Network], series: Series, task: Task, every_s
 
 
 def deciding_cases(
-    task: Task, networks: Mapping[str, Network], verdicts: Mapping[str, Verdict]
+    task: Task, networks: Mapping[str, Network], verdicts: Mapping[str, Verdict], evaluator: Evaluator
 ) -> list[ShownCase]:
     """The task's first hard check, which shows the behaviour, and then any that fail. Each is at its worst case."""
     shown: list[ShownCase] = []
@@ -59,6 +61,6 @@ def deciding_cases(
             continue
         series = final_exam(task).case(owner, check, worst.case or 0)[:_MOST_SERIES]
         chosen = {culprit: networks[culprit]} if check.every_species else networks
-        levels = [_levels(chosen, each, task, check.every_species) for each in series]
+        levels = [_levels(chosen, each, task, check.every_species, evaluator) for each in series]
         shown.append(ShownCase(name, series, levels, check.every_species))
     return shown

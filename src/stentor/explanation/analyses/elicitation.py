@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stentor.engine.accurate import Simulator
+from stentor.engine.simulator import Simulator
 from stentor.explanation.analyses.roles import given, pulses_of, roles_of
 from stentor.tasks.batch import flatten
 from stentor.tasks.series import Targets

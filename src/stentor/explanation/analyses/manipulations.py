@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from stentor.engine.accurate import Accurate
-from stentor.engine.scoring import Score, score_readings
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.scoring import score_readings
 from stentor.errors import SolverError
 from stentor.explanation.analyses.roles import roles_of
 from stentor.model.network import Network
@@ -15,7 +15,6 @@ from stentor.model.notation import written
 from stentor.model.parts import Reaction, side
 from stentor.simulation.courses import Course, courses, shown_series
 from stentor.support.arrays import Floats
-from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.batch import Batch
 from stentor.tasks.task import Purpose, Task
 
@@ -23,7 +22,7 @@ TOLERANCE = 1e-4
 """For analyses, whose figures are shown to three digits."""
 
 EXTRA_DECAY, EXTRA_INFLOW = 100.0, 5.0
-"""At the paper's step of 0.01. They scale with a task's own step."""
+"""At the paper's step of 0.01 and its target of 1. They scale with a task's own."""
 
 _RUNAWAY = 1000
 """An error that grows by this factor says only that the output has run away, so it is left blank."""
@@ -53,17 +52,8 @@ def pushed(network: Network, task: Task, species: str) -> dict[str, Network]:
     pace = 0.01 / task.fixed_step
     return {
         "more decay": with_decay(network, species, EXTRA_DECAY * pace),
-        "more inflow": with_inflow(network, species, EXTRA_INFLOW * pace),
+        "more inflow": with_inflow(network, species, EXTRA_INFLOW * pace * task.example.typical_level),
     }
-
-
-def standing(score: Score) -> float:
-    """Skill, or the error where the task has no skill."""
-    return score.error if score.skill is None else score.skill
-
-
-def measure_name(score: Score) -> str:
-    return "error" if score.skill is None else "skill"
 
 
 def skill_lost(before: float, after: Floats) -> Floats:
@@ -71,7 +61,7 @@ def skill_lost(before: float, after: Floats) -> Floats:
     return np.fmin(before - after, max(before, 0.0))
 
 
-def trial(networks: Sequence[Network], task: Task, batch: Batch, workers: Workers = SERIAL) -> pd.DataFrame:
+def trial(networks: Sequence[Network], task: Task, batch: Batch, evaluator: Evaluator) -> pd.DataFrame:
     """For each network: its standing, and its mean output where the target is high and where it is low.
 
     A network that cannot be solved has blanks.
@@ -83,43 +73,45 @@ def trial(networks: Sequence[Network], task: Task, batch: Batch, workers: Worker
 
     def one(network: Network) -> tuple[float, ...]:
         try:
-            readings = Accurate(network, TOLERANCE).readings(batch)
+            readings = evaluator.at(TOLERANCE).readings(network, batch)
         except SolverError:
             return (np.nan,) * 3
         observed = batch.observed(readings)
         means = (float(observed[chosen].mean()) if chosen.any() else np.nan for chosen in (high, low))
-        return standing(score_readings(readings, task, steady)), *means
+        return score_readings(readings, task, steady).skill_or_error, *means
 
     return pd.DataFrame(
-        workers.map(one, networks), columns=["standing", "output_when_high", "output_when_low"], dtype=float
+        evaluator.map(one, networks),
+        columns=["skill_or_error", "output_when_high", "output_when_low"],
+        dtype=float,
     )
 
 
-def manipulations(network: Network, task: Task, workers: Workers = SERIAL) -> pd.DataFrame:
+def manipulations(network: Network, task: Task, evaluator: Evaluator) -> pd.DataFrame:
     """The paper's Figure 13 for every species. The first row is the untouched network."""
     variants = {("", "none"): network}
     for species in network.species:
         if species.id in network.reacting:
             variants |= {(species.id, how): each for how, each in pushed(network, task, species.id).items()}
     table = trial(
-        list(variants.values()), task, task.batch(8 if task.parts else 32, Purpose.ANALYSIS), workers
+        list(variants.values()), task, task.batch(8 if task.parts else 32, Purpose.ANALYSIS), evaluator
     )
     return pd.concat([pd.DataFrame(list(variants), columns=["species", "manipulation"]), table], axis=1)
 
 
-def importance(network: Network, task: Task, workers: Workers = SERIAL) -> pd.DataFrame:
+def importance(network: Network, task: Task, evaluator: Evaluator) -> pd.DataFrame:
     """How much worse the network does without each reaction, with nothing refitted."""
     conversions, batch = network.conversions, task.batch(8 if task.parts else 32, Purpose.ANALYSIS)
     lacking = [
         network.with_reactions(tuple(each for each in network.reactions if each is not gone))
         for gone in conversions
     ]
-    standings = trial([network, *lacking], task, batch, workers).standing.to_numpy()
+    results = trial([network, *lacking], task, batch, evaluator).skill_or_error.to_numpy()
     if score_readings(batch.samples.target, task, batch).skill is None:
-        worse = standings[1:] - standings[0]
-        worse[worse > _RUNAWAY * max(standings[0], batch.typical_level**2)] = np.nan
+        worse = results[1:] - results[0]
+        worse[worse > _RUNAWAY * max(results[0], batch.typical_level**2)] = np.nan
     else:
-        worse = skill_lost(standings[0], standings[1:])
+        worse = skill_lost(results[0], results[1:])
     conversions = tuple(network.as_shown(conversions, task.ports))
     table = pd.DataFrame(
         {
@@ -137,10 +129,12 @@ def importance(network: Network, task: Task, workers: Workers = SERIAL) -> pd.Da
     return table
 
 
-def pushed_courses(network: Network, task: Task, species: Sequence[str]) -> list[Course]:
+def pushed_courses(
+    network: Network, task: Task, species: Sequence[str], evaluator: Evaluator
+) -> list[Course]:
     """More decay where a response is wanted, and more inflow where it is not."""
     shown, roles = shown_series(task)[:2], roles_of(task)
-    if roles and not task.stimulation:
+    if roles and not task.observed:
         by_wanted = {
             any(each.is_high for each in answers): series for series, answers in reversed(roles.lives)
         }
@@ -149,5 +143,5 @@ def pushed_courses(network: Network, task: Task, species: Sequence[str]) -> list
         course
         for name in species
         for (how, changed), (title, series) in zip(pushed(network, task, name).items(), shown, strict=True)
-        for course in courses(Accurate(changed), [(f"{how} of {name}, {title}", series)])
+        for course in courses(evaluator.simulator(changed), [(f"{how} of {name}, {title}", series)])
     ]

@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from stentor.engine.accurate import Accurate
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.simulator import Simulator
 from stentor.engine.trajectory import trajectories
 from stentor.explanation.analyses.manipulations import TOLERANCE, manipulations, skill_lost
 from stentor.explanation.analyses.roles import Pulse, Roles, given, pulses_of, roles_of
 from stentor.model.network import Network
 from stentor.support.arrays import Floats
-from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.batch import flatten
 from stentor.tasks.series import Series, Targets
 from stentor.tasks.task import Task
@@ -46,6 +46,7 @@ class _Bench:
 
     network: Network
     roles: Roles
+    simulator: Simulator
 
     def run(self, states: Sequence[Floats] | Floats, dosed: Pulse | None, times: Floats) -> Floats:
         ids, experiment = self.network.ids, given(Series("", times[-1]), [dosed] if dosed else [])
@@ -54,7 +55,7 @@ class _Bench:
             replace(experiment, start={name: max(state[place], 0.0) for place, name in settable})
             for state in states
         ]
-        return trajectories(Accurate(self.network, TOLERANCE).readings, ids, series, times)
+        return trajectories(self.simulator.readings, ids, series, times)
 
     def after(self, states: Sequence[Floats] | Floats, dosed: Pulse | None, time: float) -> Floats:
         return self.run(states, dosed, np.array([time]))[:, :, 0]
@@ -64,8 +65,9 @@ class _Bench:
         return self.run(states, self.roles.cue, times)[:, self.network.index(self.roles.output)].mean(axis=1)
 
 
-def _trained_states(network: Network, roles: Roles) -> tuple[Floats, Floats]:
+def _trained_states(bench: _Bench) -> tuple[Floats, Floats]:
     """The mean state at the probe, or a little after the last dose, where a response is wanted and where it is not."""
+    network, roles = bench.network, bench.roles
     read = []
     for series, _ in roles.lives:
         last = pulses_of(series)[-1]
@@ -76,7 +78,7 @@ def _trained_states(network: Network, roles: Roles) -> tuple[Floats, Floats]:
         )
         read.append(replace(series, targets=dict.fromkeys(network.ids, Targets(end)), probe=None))
     wanted = np.array([any(each.is_high for each in answers) for _, answers in roles.lives])
-    states = Accurate(network, TOLERANCE).readings(flatten(read)).reshape(len(read), -1)
+    states = bench.simulator.readings(flatten(read)).reshape(len(read), -1)
     return states[wanted].mean(axis=0), states[~wanted].mean(axis=0)
 
 
@@ -102,15 +104,15 @@ def _half_lives(bench: _Bench, first: Floats, second: Floats) -> Floats:
     )
 
 
-def find_memory(network: Network, task: Task, workers: Workers = SERIAL) -> Memory:
+def find_memory(network: Network, task: Task, evaluator: Evaluator) -> Memory:
     """For a task of conditioning. Other tasks get the manipulations alone."""
-    pushes = manipulations(network, task, workers)
+    pushes = manipulations(network, task, evaluator)
     evidence = pd.DataFrame({"species": network.ids})
     if (roles := roles_of(task)) is None:
         return Memory((), (), evidence, pushes)
-    bench = _Bench(network, roles)
+    bench = _Bench(network, roles, evaluator.at(TOLERANCE).simulator(network))
     quiet = _WINDOWS_TO_SETTLE * roles.window
-    trained, untrained = _trained_states(network, roles)
+    trained, untrained = _trained_states(bench)
     carried = (
         sum(
             _shares(bench.response(_transplants(*pair)), _LEAST_RESPONSE * roles.level)
@@ -120,9 +122,9 @@ def find_memory(network: Network, task: Task, workers: Workers = SERIAL) -> Memo
     )
     evidence["response_carried"] = carried
     evidence["half_life"] = _half_lives(bench, trained, untrained)
-    worst = pushes.groupby("species").standing.min().reindex(network.ids).to_numpy()
-    evidence["skill_lost_when_pushed"] = skill_lost(pushes.standing[0], worst)
-    matters = ~(evidence.skill_lost_when_pushed < 0.3 * max(0, pushes.standing[0]))
+    worst = pushes.groupby("species").skill_or_error.min().reindex(network.ids).to_numpy()
+    evidence["skill_lost_when_pushed"] = skill_lost(pushes.skill_or_error[0], worst)
+    matters = ~(evidence.skill_lost_when_pushed < 0.3 * max(0, pushes.skill_or_error[0]))
     long_term = (
         matters & (evidence.half_life > quiet) & (carried >= min(_LEAST_SHARE, max(0.1, np.max(carried))))
     )

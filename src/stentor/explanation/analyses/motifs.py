@@ -54,7 +54,7 @@ def _partner(arrow: _Arrow, species: str) -> str | None:
 def find_motifs(network: Network, stimulus: str = "S", control: str = "C", output: str = "O") -> list[Motif]:
     """By structure and decay rates alone, so prune first: an idle reaction can complete a motif."""
     ports = {network[name].id for name in (stimulus, control, output)}
-    arrows, found = list(_arrows(network)), []
+    arrows, motifs = list(_arrows(network)), []
     for reading in arrows:
         memory = _partner(reading, stimulus)
         if memory is None or memory in ports or output not in reading.makes or memory in reading.makes:
@@ -64,9 +64,9 @@ def find_motifs(network: Network, stimulus: str = "S", control: str = "C", outpu
                 continue
             trace, used = _partner(writing, control), (reading.reaction, writing.reaction)
             if trace in reading.makes and trace not in ports:
-                found.append(Motif("two memories", {"LTM": memory, "STM": str(trace)}, used))
+                motifs.append(Motif("two memories", {"LTM": memory, "STM": str(trace)}, used))
             elif reading.makes == (output,) and stimulus not in writing.consumes:
-                found.append(Motif("restored memory", {"memory": memory}, used))
+                motifs.append(Motif("restored memory", {"memory": memory}, used))
     decay = {
         name: sum(each.forward for each in network.reactions if each.is_decay and name in each.species)
         for name in (stimulus, control)
@@ -75,8 +75,8 @@ def find_motifs(network: Network, stimulus: str = "S", control: str = "C", outpu
         if _partner(writing, stimulus) == control and 2 * decay[stimulus] < decay[control]:
             for memory in dict.fromkeys(name for name in writing.makes if name not in ports):
                 if any(memory in each.consumes and output in each.makes for each in arrows):
-                    found.append(Motif("lingering stimulus", {"memory": memory}, (writing.reaction,)))
-    return found
+                    motifs.append(Motif("lingering stimulus", {"memory": memory}, (writing.reaction,)))
+    return motifs
 
 
 def has_output_as_trace(network: Network, stimulus: str = "S", control: str = "C", output: str = "O") -> bool:

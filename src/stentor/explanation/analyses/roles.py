@@ -34,15 +34,15 @@ class Answer(NamedTuple):
 
 
 def pulses_of(series: Series) -> list[Pulse]:
-    series, found = probed_plainly(series), []
+    series, pulses = probed_plainly(series), []
     for name, doses in series.boluses.items():
-        found += [Pulse(time, name, dose) for time, dose in zip(*columns_of(doses), strict=True) if dose]
+        pulses += [Pulse(time, name, dose) for time, dose in zip(*columns_of(doses), strict=True) if dose]
     for name, doses in series.levels.items():
         steps = [(0.0, 0.0), *sorted(zip(*columns_of(doses), strict=True))]
         for (_, before), (time, level), (end, after) in zip(steps, steps[1:], steps[2:], strict=False):
             if before < level > after:
-                found.append(Pulse(time, name, level, end - time))
-    return sorted(found)
+                pulses.append(Pulse(time, name, level, end - time))
+    return sorted(pulses)
 
 
 def given(series: Series, pulses: Sequence[Pulse]) -> Series:
@@ -62,19 +62,19 @@ def given(series: Series, pulses: Sequence[Pulse]) -> Series:
 
 
 def _answers(series: Series, output: str, half: float) -> list[Answer]:
-    pulses, found = pulses_of(series), []
+    pulses, answers = pulses_of(series), []
     onsets = np.array([pulse.time for pulse in pulses])
     if output in series.targets and series.targets[output].shown:
         targets = series.targets[output]
         for time, value in zip(*columns_of(Doses(targets.times, targets.values)), strict=True):  # type: ignore[arg-type]
             if before := int(np.searchsorted(onsets, time * (1 - 1e-9))):
-                found.append(Answer(pulses[before - 1], time, value > half))
+                answers.append(Answer(pulses[before - 1], time, value > half))
     if (probe := series.probe) and probe.wanted is not None:
         is_high = np.min(probe.wanted) > half
-        found += [
+        answers += [
             Answer(each, probe.time + probe.window, is_high) for each in pulses if each.time == probe.time
         ]
-    return sorted(found, key=lambda answer: answer.time)
+    return sorted(answers, key=lambda answer: answer.time)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from stentor.explanation.analyses.motifs import MOTIFS
 from stentor.explanation.evidence import Explanation
 
 
-def _headline(found: Explanation) -> list[str]:
+def _headline(evidence: Explanation) -> list[str]:
     """Nothing that fails the task's test is said to solve the task."""
-    task, skill, verdict = found.task, found.score.skill, found.verdict
-    scored = f"{found.score} {'on unseen protocols' if task.is_random else 'on the fixed protocol'}."
+    task, skill, verdict = evidence.task, evidence.score.skill, evidence.verdict
+    scored = f"{evidence.score} {'on unseen protocols' if task.is_random else 'on the fixed protocol'}."
     if skill is not None:
         scored += f" In skill, {task.yardstick}."
     if verdict and not verdict.passed:
@@ -21,17 +21,18 @@ def _headline(found: Explanation) -> list[str]:
     return [f"This network {verb} “{task.name}”: {scored}", *passes]
 
 
-def finding(found: Explanation) -> list[str]:
-    task, memory, core_verdict = found.task, found.memory, found.core_score.verdict
-    sizes = f"It has {found.network.size_in_words}. Its core has {found.core.size_in_words}, with {found.core_score}"
+def finding(evidence: Explanation) -> list[str]:
+    task, memory, core_verdict = evidence.task, evidence.memory, evidence.core_score.verdict
+    sizes = f"It has {evidence.network.size_in_words}. "
+    sizes += f"Its core has {evidence.core.size_in_words}, with {evidence.core_score}"
     if core_verdict:
         sizes += ", and passes the test" if core_verdict.passed else ", and fails the test"
-    said = [*_headline(found), f"{sizes}."]
+    said = [*_headline(evidence), f"{sizes}."]
     if task.test.left_out:
         said.append(f"Not tested: {'; '.join(task.test.left_out)}.")
-    if found.left_out_because:
-        said.append(f"The tests of memory and belief are left out, since {found.left_out_because}.")
-    if found.conditioning:
+    if evidence.left_out_because:
+        said.append(f"The tests of memory and belief are left out, since {evidence.left_out_because}.")
+    if evidence.conditioning:
         kept = "No single species of the core carries a learnt response."
         if memory.long_term:
             kept = f"The core keeps what it has learnt in the level of {' and '.join(memory.long_term)}."
@@ -39,19 +40,19 @@ def finding(found: Explanation) -> list[str]:
             kept += (
                 f" The gap from one stimulus to the other is bridged by {' and '.join(memory.short_term)}."
             )
-        names = dict.fromkeys(motif.name for motif in found.conditioning.motifs)
+        names = dict.fromkeys(motif.name for motif in evidence.conditioning.motifs)
         motifs = " and ".join(f"“{name}” ({MOTIFS[name]})" for name in names)
-        if not found.core.is_mass_action:
+        if not evidence.core.is_mass_action:
             kept += " The paper's motifs are of mass action, so they were not looked for."
         else:
             kept += f" It has the paper's motif {motifs}." if names else " It has none of the paper's motifs."
         said.append(kept)
-        tested = found.conditioning.association
-        if found.conditioning.elicitation:
-            said.append(str(found.conditioning.elicitation))
+        tested = evidence.conditioning.association
+        if evidence.conditioning.elicitation:
+            said.append(str(evidence.conditioning.elicitation))
         said.append(
             "Is it associative by the assay, which starts from rest and counts only what "
-            f"{found.conditioning.roles.cue.species} adds to "
+            f"{evidence.conditioning.roles.cue.species} adds to "
             f"the output? {WORDS[tested.verdict].capitalize()} ({tested.detail})."
         )
     return said

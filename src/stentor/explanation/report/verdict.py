@@ -7,11 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from stentor.engine.evaluator import Evaluator
 from stentor.explanation.analyses.deciding_cases import ShownCase
-from stentor.explanation.analyses.roles import Roles, pulses_of
+from stentor.explanation.analyses.roles import Roles, pulses_of, roles_of
+from stentor.explanation.evidence import Explanation
 from stentor.simulation.courses import Course
 from stentor.simulation.figures import draw_given, with_unit
-from stentor.support.page import Table
+from stentor.support.page import Section, Table
 from stentor.support.plots import GREEN, GREY, Plot, legend_below, lines, panels, short
 from stentor.tasks.series import Series
 from stentor.tasks.task import Task
@@ -127,3 +129,10 @@ def case_plots(cases: list[ShownCase], task: Task, roles: Roles | None) -> list[
         else:
             plots.append(_stacked(f"case-{number}", case, task))
     return plots
+
+
+def verdict_section(evidence: Explanation, _: Evaluator) -> Section | None:
+    if not evidence.verdicts:
+        return None
+    plots = case_plots(evidence.cases, evidence.task, roles_of(evidence.task))
+    return Section("The test", [*plots, verdict_table(evidence.verdicts)], is_open=True)

@@ -1,4 +1,4 @@
-"""The two papers joined: does a network's own learning guide its evolution?"""
+"""Three arms of evolution, in a world that is fixed and in one that first varies."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from stentor.chemistry.catalog import chemistry_of
+from stentor.chemistry.draft import INITIAL
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.mutation import first_genome, mutate
-from stentor.chemistry.rules import INITIAL, Chemistry, Rules
-from stentor.engine.accurate import Accurate
-from stentor.engine.fast import FixedStep
+from stentor.chemistry.settings import ChemistrySettings
+from stentor.engine.evaluator import Evaluator
 from stentor.search.paper import tournaments
 from stentor.support import intervals
 from stentor.support.arrays import Floats
@@ -26,8 +27,8 @@ from stentor.tasks.series import Doses, Series, Targets
 ARMS = ("learning", "no learning", "Lamarck")
 HISTORIES = ("always associated", "varying, then associated")
 
-_RULES = Rules(Chemistry(), ("S", "C", "O"), ("O",))
-_ROWS = tuple(f"row {row}" for row in range(_RULES.chemistry.max_species))
+_CHEMISTRY = chemistry_of(ChemistrySettings(), ("S", "C", "O"), ("O",))
+_ROWS = tuple(f"row {row}" for row in range(_CHEMISTRY.settings.max_species))
 _TRIAL_STEPS, _STIMULUS_AT = 100, 30
 _READ = np.arange(-10, GAP)
 _TESTED_MEMBERS, _TESTS = 5, 20
@@ -60,11 +61,11 @@ def _lifetime(trials: int, associated: bool, **more: Targets) -> Series:
 class _World:
     """Scores one lifetime with fixed steps, and can read every species at its end."""
 
-    def __init__(self, trials: int, associated: bool, reads_all: bool) -> None:
+    def __init__(self, trials: int, associated: bool, reads_all: bool, evaluator: Evaluator) -> None:
         finals = dict.fromkeys(_ROWS if reads_all else (), Targets(trials * _TRIAL_STEPS * STEP))
-        batch = flatten([_lifetime(trials, associated, **finals)], _RULES.ports + _ROWS)
+        batch = flatten([_lifetime(trials, associated, **finals)], _CHEMISTRY.ports + _ROWS)
         self._engine, self._target, self._reads_all = (
-            FixedStep(batch, STEP),
+            evaluator.with_fixed_steps(batch, STEP),
             batch.samples.target[: trials * len(_READ)],
             reads_all,
         )
@@ -85,31 +86,32 @@ def _born_as_it_ended(genome: Genome, finals: Floats | None) -> Genome:
     if finals is None:
         return genome
     species, values = np.array(genome.structure.live[0]), genome.values.copy()
-    values[4 * species + INITIAL] = np.minimum(finals[: len(species)], _RULES.chemistry.max_initial)
+    values[4 * species + INITIAL] = np.minimum(finals[: len(species)], _CHEMISTRY.settings.max_initial)
     return genome.with_values(values)
 
 
-def _common_test(genomes: list[Genome], trials: int) -> dict[str, float]:
+def _common_test(genomes: list[Genome], trials: int, evaluator: Evaluator) -> dict[str, float]:
     """Accurate, and the same for every arm: concentrations carry over. A response is the rise after S."""
-    batch, found = flatten([_lifetime(trials, True), _lifetime(trials, False)]), []
+    batch, measured = flatten([_lifetime(trials, True), _lifetime(trials, False)]), []
     for genome in genomes:
-        readings = Accurate(genome.trimmed().network(), 1e-5).readings(batch).reshape(2, trials, -1)
+        readings = evaluator.readings(genome.trimmed().network(), batch).reshape(2, trials, -1)
         response = readings[..., _READ >= 0].mean(axis=2) - readings[..., _READ < 0].mean(axis=2)
         errors = ((readings[0] - (_READ >= 0)) ** 2).mean(axis=1)
-        found.append((response[0, 0], response[0, -1], response[1, -1], errors.mean(), errors[0]))
+        measured.append((response[0, 0], response[0, -1], response[1, -1], errors.mean(), errors[0]))
     names = ("first_response", "last_response", "last_response_without_C", "lifetime_error", "first_error")
-    return dict(zip(names, np.median(found, axis=0).tolist(), strict=True))
+    return dict(zip(names, np.median(measured, axis=0).tolist(), strict=True))
 
 
 def evolve_arm(job: tuple[ChemicalExperiment, str, str, int]) -> list[dict[str, Any]]:
     given, arm, history, run = job
+    evaluator = Evaluator(tolerance=1e-5)
     # After a reset every trial is like the first, so one stands for all.
     worlds = [
-        _World(1 if arm == "no learning" else given.trials, associated, arm == "Lamarck")
+        _World(1 if arm == "no learning" else given.trials, associated, arm == "Lamarck", evaluator)
         for associated in (False, True)
     ]
     choices, switch = Random(f"{given.seed} {run}"), given.generations // 2
-    genomes = [first_genome(_RULES, choices) for _ in range(given.population)]
+    genomes = [first_genome(_CHEMISTRY, choices) for _ in range(given.population)]
     lives: dict[tuple[Genome, bool], tuple[float, Floats | None]] = {}
     tested, rows = {switch, *np.linspace(0, given.generations, _TESTS + 1).astype(int).tolist()}, []
     for generation in range(given.generations + 1):
@@ -126,7 +128,9 @@ def evolve_arm(job: tuple[ChemicalExperiment, str, str, int]) -> list[dict[str, 
         if generation in tested:
             rows.append(
                 {"generation": generation}
-                | _common_test([genomes[winner] for winner, _ in pairs[:_TESTED_MEMBERS]], given.trials)
+                | _common_test(
+                    [genomes[winner] for winner, _ in pairs[:_TESTED_MEMBERS]], given.trials, evaluator
+                )
             )
         for winner, loser in pairs:
             parent = _born_as_it_ended(genomes[winner], lives[genomes[winner], associated][1])
@@ -153,9 +157,9 @@ def _answers(table: pd.DataFrame, given: ChemicalExperiment) -> pd.DataFrame:
     rows = []
 
     def ask(history: str, question: str, values: pd.Series, yes: str, no: str) -> None:
-        found = intervals.mean(values)
+        estimate = intervals.mean(values)
         rows.append(
-            (history, question, *found, yes if found.low > 0 else no if found.high < 0 else "no clear effect")
+            (history, question, *estimate, yes if estimate.low > 0 else no if estimate.high < 0 else "no clear effect")
         )
 
     for history, runs in table.groupby("history", sort=False):

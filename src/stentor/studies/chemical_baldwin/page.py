@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from stentor.studies.chemical_baldwin.experiment import HISTORIES, ChemicalStudy
-from stentor.support.intervals import Estimate
+from stentor.support.estimate import Estimate
 from stentor.support.page import Block, Page, Table, settings_table, with_intervals
 from stentor.support.plots import Plot, legend_below, lines, panels
 

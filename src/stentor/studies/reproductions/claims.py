@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from stentor.support.intervals import Estimate
+from stentor.support.estimate import Estimate
 
 HOLDS, FAILS, UNCLEAR, MEASURED = "holds", "does not hold", "unclear", "no claim to test"
 

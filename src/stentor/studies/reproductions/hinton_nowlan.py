@@ -10,7 +10,7 @@ from stentor.baldwin.population import Population
 from stentor.baldwin.study import BaldwinStudy, baldwin_study
 from stentor.studies.reproductions.claims import FAILS, HOLDS, MEASURED, Claim, above, below, near
 from stentor.support import intervals
-from stentor.support.intervals import Estimate
+from stentor.support.estimate import Estimate
 from stentor.support.progress import Progress
 from stentor.support.workers import Workers
 

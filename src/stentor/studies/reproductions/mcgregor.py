@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from stentor.engine.accurate import Accurate
+from stentor.chemistry.given import candidate_for
+from stentor.engine.evaluator import Evaluator
 from stentor.engine.scoring import reporting_batch, score
 from stentor.evolution.plan import plan_run
 from stentor.evolution.result import Result
 from stentor.evolution.run import evolution
 from stentor.explanation.analyses.beliefs import fit_beliefs, random_network
+from stentor.explanation.analyses.extinction import extinction_curve, extinction_in
 from stentor.explanation.analyses.memory import find_memory
 from stentor.explanation.analyses.motifs import (
     connection_density,
@@ -19,19 +21,18 @@ from stentor.explanation.analyses.motifs import (
     find_motifs,
     has_output_as_trace,
 )
-from stentor.explanation.analyses.stress import extinction, extinguishes, skill_by_period
+from stentor.explanation.analyses.stress import skill_by_period
 from stentor.formats import native
 from stentor.model.network import Network
 from stentor.model.parts import Reaction, Species, side
 from stentor.search.fitting import Fitting, fit_values
-from stentor.search.loss import candidate_for
 from stentor.search.paper import Birth, PaperSearch
 from stentor.search.prune import Pruning, prune_greedily
 from stentor.support import intervals
+from stentor.support.estimate import Estimate
 from stentor.support.journal import JobRunner
-from stentor.support.workers import SERIAL
 from stentor.tasks.catalog import get_task
-from stentor.tasks.learning import FIVE, Stimulation
+from stentor.tasks.learning import FIVE, Observed, Stimulation
 
 BELIEF_WORLDS = ("noisy-clocked", "ab-ba")
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -99,15 +100,15 @@ class _MutationLog:
             totals[1:] = totals[1] + 1, totals[2] + (gain > 0), totals[3] + gain
 
 
-def _analyse(network: Network, job: Job) -> dict[str, Any]:
+def _analyse(network: Network, job: Job, evaluator: Evaluator) -> dict[str, Any]:
     task = get_task(job.task)
-    core = prune_greedily(network, task, Pruning(rule="paper")).core
-    memory = find_memory(core, task)
+    core = prune_greedily(network, task, Pruning(rule="paper"), evaluator).core
+    memory = find_memory(core, task, evaluator)
     pushes = memory.manipulations.set_index(["species", "manipulation"])
     usual, named = pushes.loc["", "none"], (*memory.long_term[:1], *memory.short_term[:1])
     half = (usual.output_when_high + usual.output_when_low) / 2
-    periods = skill_by_period(network, job.task, Stimulation())
-    falls, beyond_rest = extinguishes(extinction(network))
+    periods = skill_by_period(network, Observed(job.task, Stimulation()), evaluator)
+    extinction = extinction_in(extinction_curve(network, evaluator))
     return {
         "core": native.write(core),
         "core_reactions": len(core.conversions),
@@ -118,15 +119,15 @@ def _analyse(network: Network, job: Job) -> dict[str, Any]:
             pushes.output_when_high[name, "more decay"] < half < pushes.output_when_low[name, "more inflow"]
             for name in named
         ),
-        "falls": falls,
-        "extinguishes": beyond_rest,
-        "best_tempo": float(periods.tempo[periods.standing.idxmax()]),
+        "falls": extinction.falls,
+        "extinguishes": extinction.holds,
+        "best_tempo": float(periods.tempo[periods.skill_or_error.idxmax()]),
     }
 
 
-def _pavlov_core(job: Job) -> dict[str, Any]:
+def _pavlov_core(job: Job, evaluator: Evaluator) -> dict[str, Any]:
     """The paper's tasks do not ask that S elicits the output, as its motifs do. `pavlov` does."""
-    run = evolution(*plan_run("pavlov", {"seed": job.seed, "evaluations": job.evaluations}))
+    run = evolution(*plan_run("pavlov", {"seed": job.seed, "evaluations": job.evaluations}), evaluator)
     result = Result(run.run(), workers=1)
     return {
         "network": native.write(result.best),
@@ -147,15 +148,20 @@ def pavlov_jobs(scale: Scale, seed: int) -> list[Job]:
 
 
 def run_job(job: Job) -> dict[str, Any]:
+    evaluator = Evaluator()
     if job.method == "census":
-        return _pavlov_core(job)
+        return _pavlov_core(job, evaluator)
     if job.method == "random":
         network = random_network(job.seed)
         return {world: fit_beliefs(network, world).correlation for world in BELIEF_WORLDS}
     if job.method == "sensitising":
         task = get_task(job.task)
-        fitted, _ = fit_values(candidate_for(_SENSITISING, task), task, Fitting(seed=job.seed), SERIAL)
-        return {"skill": score(Accurate(fitted.network(), 1e-5), task, reporting_batch(task, 200)).skill}
+        fitted, _ = fit_values(candidate_for(_SENSITISING, task), task, Fitting(seed=job.seed), evaluator)
+        return {
+            "skill": score(
+                evaluator.at(1e-5).simulator(fitted.network()), task, reporting_batch(task, 200)
+            ).skill
+        }
     settings = {
         "method": job.method,
         "seed": job.seed,
@@ -163,23 +169,23 @@ def run_job(job: Job) -> dict[str, Any]:
         **VARIANTS[job.variant],
     }
     task, plan = plan_run(job.task, settings)
-    run, log = evolution(task, plan), _MutationLog()
+    run, log = evolution(task, plan, evaluator), _MutationLog()
     if isinstance(run.search, PaperSearch) and job.task == "two-bit":
         run.search.on_birth = log
     network = run.run().best
-    found = score(Accurate(network, 1e-5), task, reporting_batch(task, 200))
+    scored = score(evaluator.at(1e-5).simulator(network), task, reporting_batch(task, 200))
     outcome = {
         "network": native.write(network),
-        "error": found.error,
-        "skill": found.skill,
-        "worst_part": min((part.skill or 0 for part in found.parts.values()), default=found.skill),
+        "error": scored.error,
+        "skill": scored.skill,
+        "worst_part": min((part.skill or 0 for part in scored.parts.values()), default=scored.skill),
         "reactions": len(network.conversions),
         "density": connection_density(network),
         "mutations": [(*key, *totals) for key, totals in sorted(log.totals.items())],
     }
     if job.variant == "benchmark":
         worlds = BELIEF_WORLDS if job.task == "two-bit" else [job.task] * (job.task in BELIEF_WORLDS)
-        outcome |= _analyse(network, job) | {
+        outcome |= _analyse(network, job, evaluator) | {
             world: fit_beliefs(network, world).correlation for world in worlds
         }
     return outcome
@@ -216,7 +222,7 @@ class McGregorRuns:
         table = table.groupby(["encoding", "mutation", "density_change"]).sum().reset_index()
         return table.assign(mean_fitness_change=table.gain / table.solvable).drop(columns="gain")
 
-    def mean(self, method: str, column: str, *tasks: str) -> intervals.Estimate:
+    def mean(self, method: str, column: str, *tasks: str) -> Estimate:
         return intervals.mean(self.of(method, *tasks)[column])
 
 

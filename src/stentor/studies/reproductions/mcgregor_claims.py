@@ -7,7 +7,7 @@ from functools import partial
 
 import pandas as pd
 
-from stentor.engine.accurate import Accurate
+from stentor.engine.evaluator import Evaluator
 from stentor.explanation.analyses.beliefs import BeliefFit, fit_beliefs
 from stentor.explanation.analyses.manipulations import pushed_courses
 from stentor.explanation.analyses.motifs import MOTIFS, census
@@ -17,7 +17,7 @@ from stentor.simulation.courses import Course, courses, shown_series
 from stentor.studies.reproductions.claims import FAILS, HOLDS, MEASURED, UNCLEAR, Claim, above, near
 from stentor.studies.reproductions.mcgregor import BELIEF_WORLDS, VARIANTS, McGregorRuns
 from stentor.support import intervals
-from stentor.support.intervals import Estimate
+from stentor.support.estimate import Estimate
 from stentor.tasks.catalog import get_task
 from stentor.tasks.learning import FIVE
 
@@ -50,11 +50,11 @@ def pavlov_claims(cores: pd.DataFrame) -> Iterator[Claim]:
 
 
 def _claims(study: McGregorRuns, method: str) -> Iterator[Claim]:
-    def row(claim: str, paper: str, found: Estimate, judge: Callable[[Estimate], str]) -> Claim:
-        return Claim(claim, paper, str(found), judge(found))
+    def row(claim: str, paper: str, estimate: Estimate, judge: Callable[[Estimate], str]) -> Claim:
+        return Claim(claim, paper, str(estimate), judge(estimate))
 
-    def always(found: Estimate) -> str:
-        return HOLDS if found.value == 1 else FAILS if found.value < 1 else UNCLEAR
+    def always(estimate: Estimate) -> str:
+        return HOLDS if estimate.value == 1 else FAILS if estimate.value < 1 else UNCLEAR
 
     for task in FIVE:
         yield row(
@@ -172,7 +172,7 @@ class McGregorStudy:
     beliefs: BeliefFit
 
 
-def summarise(runs: McGregorRuns) -> McGregorStudy:
+def summarise(runs: McGregorRuns, evaluator: Evaluator) -> McGregorStudy:
     default = {claim.claim: claim.ours for claim in _claims(runs, "default")}
     pavlov = runs.of("census")
     pavlov = pavlov[pavlov.passed.astype(bool)]
@@ -185,9 +185,9 @@ def summarise(runs: McGregorRuns) -> McGregorStudy:
         claims.assign(default_search=claims.claim.map(default).fillna("–")),
         census(map(native.read, papers[papers.skill > FIT].core)),
         census(map(native.read, pavlov.core)),
-        {task: courses(Accurate(runs.best(task)), shown_series(get_task(task))) for task in FIVE},
+        {task: courses(evaluator.simulator(runs.best(task)), shown_series(get_task(task))) for task in FIVE},
         core,
         memories,
-        pushed_courses(core, get_task("ab-ba"), memories),
+        pushed_courses(core, get_task("ab-ba"), memories, evaluator),
         fit_beliefs(runs.best("ab-ba"), "ab-ba"),
     )

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
+from stentor.explanation.report.beliefs import belief_plot, coefficient_table
 from stentor.explanation.report.diagram import diagram
-from stentor.explanation.report.page import belief_plot, coefficient_table
 from stentor.model.units import Units
 from stentor.simulation.figures import dynamics_plot
 from stentor.studies.reproductions.mcgregor import BELIEF_WORLDS

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from stentor.baldwin.page import baldwin_page
+from stentor.engine.evaluator import Evaluator
 from stentor.errors import StentorError, unknown
 from stentor.formats import native, save
 from stentor.studies.reproductions.hinton_nowlan import reproduce_hinton_nowlan
@@ -16,10 +17,17 @@ from stentor.support.job_pool import JobPool
 from stentor.support.journal import JobRunner
 from stentor.support.page import Page, Table
 from stentor.support.progress import Progress, silent
-from stentor.support.study import Findings, begin
+from stentor.support.study import Findings, StudyPlan, begin
 from stentor.support.workers import threads
 
 PAPERS = ("mcgregor", "hinton-nowlan")
+
+
+class ReproductionPlan(StudyPlan):
+    command = "reproduce"
+    paper: str
+    quick: bool
+    seed: int
 
 
 def reproduce(
@@ -42,7 +50,7 @@ def reproduce(
         raise StentorError(
             "hinton-nowlan takes a few minutes on one machine and uses no cluster; leave out the scheduler"
         )
-    plan = {"command": "reproduce", "paper": paper, "quick": quick, "seed": seed, "figures": figures}
+    plan = ReproductionPlan(paper=paper, quick=quick, seed=seed, figures=figures)
     return begin(reproduction_findings, plan, JobPool(workers, scheduler), out, progress)
 
 
@@ -52,10 +60,10 @@ def _listed(claims: pd.DataFrame) -> str:
     )
 
 
-def reproduction_findings(plan: dict[str, Any], runner: JobRunner) -> Findings:
-    if plan["paper"] == "hinton-nowlan":
+def reproduction_findings(plan: ReproductionPlan, runner: JobRunner) -> Findings:
+    if plan.paper == "hinton-nowlan":
         with threads(runner.pool.workers) as pool:
-            ensembles, claims = reproduce_hinton_nowlan(plan["quick"], plan["seed"], pool, runner.progress)
+            ensembles, claims = reproduce_hinton_nowlan(plan.quick, plan.seed, pool, runner.progress)
         plain = baldwin_page(ensembles)
         sections = {"Claims": [Table("claims", claims, "Values have 95% intervals.")], **plain.sections}
         page = Page("Hinton & Nowlan 1987, reproduced", [*plain.finding, claims_finding(claims)], sections)
@@ -68,7 +76,7 @@ def reproduction_findings(plan: dict[str, Any], runner: JobRunner) -> Findings:
             },
             _listed(claims),
         )
-    study = summarise(run_mcgregor(plan["quick"], plan["seed"], runner))
+    study = summarise(run_mcgregor(plan.quick, plan.seed, runner), Evaluator())
     runs = study.runs.runs
     if runner.folder:
         (runner.folder.path / "networks").mkdir(exist_ok=True)

@@ -1,10 +1,8 @@
 """Replicates over a grid of settings, for either model, in one tidy table."""
 
-import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import Any, Self
@@ -13,26 +11,15 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from stentor.baldwin.ensemble import Experiment, run_ensemble
-from stentor.baldwin.landscapes import model_with
-from stentor.baldwin.model import BaldwinModel
-from stentor.errors import StentorError
-from stentor.evolution.plan import EvolvePlan, plan_run
-from stentor.evolution.result import Result
-from stentor.evolution.run import evolution
-from stentor.formats import sbml_writer
+from stentor.studies.sweeps.points import TRAINED_ON_TEST, Point, run_point
 from stentor.support import intervals
 from stentor.support.files import write_atomically
 from stentor.support.job_pool import Failure
 from stentor.support.journal import JobRunner
 from stentor.support.settings import Seed, Settings
-from stentor.tasks.catalog import task_from_recipe
 from stentor.tasks.task import Task
 
-BALDWIN = "baldwin"
 MOST_RUNS = 1_000_000
-_TRAINED_ON_TEST = "trained_on_test"
-"""Marks the outcome of a search that met its task's test, which those in 0.1.0's journals did not."""
 
 
 class Grid(Settings):
@@ -57,45 +44,6 @@ class Grid(Settings):
         return [dict(zip(self.vary, values, strict=True)) for values in product(*self.vary.values())]
 
 
-def prepare(subject: Any, settings: dict[str, Any]) -> dict[str, Any]:
-    """One point as plain data that holds all a worker needs, since workers may share no disk."""
-    given = dict(settings)
-    if subject == BALDWIN:
-        experiment = Experiment(
-            **{name: given.pop(name) for name in Experiment.model_fields if name in given}
-        )
-        return {"experiment": experiment.model_dump(), "model": model_with(**given).model_dump()}
-    task, plan = plan_run(given.pop("task", subject), given)
-    return {"task": task.recipe, "settings": plan.model_dump(mode="json")}
-
-
-_task_of = lru_cache(maxsize=4)(lambda recipe: task_from_recipe(json.loads(recipe)))
-
-
-def run_point(job: tuple[dict[str, Any], int, Task | None]) -> dict[str, Any]:
-    point, seed, own_task = job
-    if "fault" in point:
-        raise StentorError(point["fault"])
-    if "model" in point:
-        ensemble = run_ensemble(
-            BaldwinModel(**point["model"]), Experiment(**point["experiment"] | {"runs": 1, "seed": seed})
-        )
-        return dict(ensemble.generations.iloc[-1, 2:].to_dict() | ensemble.runs.iloc[0, 1:].to_dict())
-    task = own_task or _task_of(json.dumps(point["task"]))
-    result = Result(evolution(task, EvolvePlan(**point["settings"] | {"seed": seed})).run(), workers=1)
-    outcome = {
-        "skill": result.skill,
-        "error": result.error,
-        "reactions": len(result.best.conversions),
-        "spent": result.run.state.evaluations,
-    }
-    return (
-        outcome
-        | ({"verified": result.verdict.passed, _TRAINED_ON_TEST: True} if result.verdict else {})
-        | {"network": sbml_writer.write(result.best)}
-    )
-
-
 @dataclass(frozen=True, eq=False)
 class Sweep:
     """`results` has a row for each run. `summary` has each point's mean and 95% interval for each measure."""
@@ -110,12 +58,12 @@ def _summary(points: list[Mapping[str, Any]], measures: Mapping[str, pd.Series])
     for name, values in measures.items():
         for point, own in zip(points, np.split(values.to_numpy(float), len(points)), strict=True):
             known = own[~np.isnan(own)]
-            found = (
+            estimate = (
                 intervals.share(int(known.sum()), len(known))
                 if name.startswith("share")
                 else intervals.mean(known)
             )
-            rows.append({**point, "measure": name, **found._asdict(), "runs": len(known)})
+            rows.append({**point, "measure": name, **estimate._asdict(), "runs": len(known)})
     return pd.DataFrame(rows)
 
 
@@ -139,9 +87,9 @@ def _measures(results: pd.DataFrame) -> dict[str, pd.Series]:
 
 def _marking_outdated(results: pd.DataFrame, replicates: int) -> pd.DataFrame:
     """Runs from before their task changed must not be averaged with, or compared to, those from after."""
-    if _TRAINED_ON_TEST not in results:
+    if TRAINED_ON_TEST not in results:
         return results
-    is_current = results.pop(_TRAINED_ON_TEST).notna()
+    is_current = results.pop(TRAINED_ON_TEST).notna()
     is_tested = is_current.groupby(results.run // replicates).transform("any") | results.verified.notna()
     outdated = is_tested & ~is_current & (results.failure == "")
     if not outdated.any():
@@ -153,7 +101,7 @@ def _marking_outdated(results: pd.DataFrame, replicates: int) -> pd.DataFrame:
     return results.assign(outdated=outdated)
 
 
-def run_sweep(grid: Grid, prepared: list[dict[str, Any]], own_task: Task | None, runner: JobRunner) -> Sweep:
+def run_sweep(grid: Grid, prepared: Sequence[Point], own_task: Task | None, runner: JobRunner) -> Sweep:
     folder = runner.folder
     jobs = {
         str(run): (point, grid.seed + replicate, own_task)
@@ -181,17 +129,17 @@ def run_sweep(grid: Grid, prepared: list[dict[str, Any]], own_task: Task | None,
             for point, replicate in product(points, range(grid.replicates))
         ]
     )
-    found = pd.DataFrame(
+    measured = pd.DataFrame(
         [
             {"failure": each.reason} if isinstance(each, Failure) else each | {"failure": ""}
             for each in outcomes
         ]
     )
-    found = found.rename(
+    measured = measured.rename(
         columns={name: f"final_{name}" for name in ("correct", "incorrect", "plastic")} | {"trials": "spent"}
     )
     results = (
-        pd.concat([design, found.drop(columns="failure"), found.failure], axis=1)
+        pd.concat([design, measured.drop(columns="failure"), measured.failure], axis=1)
         .rename_axis("run")
         .reset_index()
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from stentor.studies.sweeps.grid import Sweep
-from stentor.support.intervals import Estimate
+from stentor.support.estimate import Estimate
 from stentor.support.page import Block, Page, Table, cell, settings_table, with_intervals
 from stentor.support.plots import BLUE, Plot, short
 

@@ -5,17 +5,26 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from stentor.engine.models import network_of
 from stentor.errors import StentorError
-from stentor.studies.sweeps.grid import Grid, prepare, run_sweep
+from stentor.studies.sweeps.grid import Grid, run_sweep
 from stentor.studies.sweeps.page import sweep_page
+from stentor.studies.sweeps.points import Fault, Point, SearchPoint, prepare
 from stentor.support.files import PathLike
 from stentor.support.job_pool import JobPool
 from stentor.support.journal import JobRunner
 from stentor.support.progress import Progress, silent
-from stentor.support.study import Findings, begin
+from stentor.support.study import Findings, StudyPlan, begin
 from stentor.tasks.catalog import TaskLike
 from stentor.tasks.task import Task
+
+
+class SweepPlan(StudyPlan):
+    """`settings` are only shown."""
+
+    command = "sweep"
+    grid: Grid
+    points: list[Point]
+    settings: dict[str, object]
 
 
 def _plain(value: Any) -> Any:
@@ -54,37 +63,21 @@ def sweep(
         seed=seed,
     )
 
-    def prepared(point: dict[str, Any]) -> dict[str, Any]:
-        given = settings | point
-        try:
-            return prepare(
-                subject, given | ({"start": network_of(given["start"])} if given.get("start") else {})
-            )
-        except StentorError as error:
-            return {"fault": str(error)}
-
-    points = [prepared(point) for point in grid.points]
-    if all("fault" in point for point in points):
-        raise StentorError(points[0]["fault"])
+    points = [prepare(subject, settings | point) for point in grid.points]
+    faults = [point.fault for point in points if isinstance(point, Fault)]
+    if len(faults) == len(points):
+        raise StentorError(faults[0])
     own_task = subject if isinstance(subject, Task) and subject.recipe is None else None
     shown = _plain({"subject": subject.name if isinstance(subject, Task) else subject, **settings})
-    plan = {
-        "command": "sweep",
-        "grid": grid.model_dump(),
-        "points": points,
-        "settings": shown,
-        "figures": figures,
-    }
+    plan = SweepPlan(grid=grid, points=points, settings=shown, figures=figures)
     return begin(partial(sweep_findings, own_task=own_task), plan, JobPool(workers, scheduler), out, progress)
 
 
-def sweep_findings(plan: dict[str, Any], runner: JobRunner, own_task: Task | None = None) -> Findings:
-    if own_task is None and any(point.get("task", True) is None for point in plan["points"]):
+def sweep_findings(plan: SweepPlan, runner: JobRunner, own_task: Task | None = None) -> Findings:
+    if own_task is None and any(isinstance(point, SearchPoint) and not point.task for point in plan.points):
         raise StentorError(
             "this sweep's task was written in Python; resume it with stentor.resume(folder, task=...)"
         )
-    found = run_sweep(Grid(**plan["grid"]), plan["points"], own_task, runner)
-    return Findings(
-        sweep_page(found, plan["settings"] | plan["grid"]),
-        {"results": found.results, "summary": found.summary},
-    )
+    done = run_sweep(plan.grid, plan.points, own_task, runner)
+    page = sweep_page(done, plan.settings | plan.grid.model_dump(mode="json"))
+    return Findings(page, {"results": done.results, "summary": done.summary})

@@ -1,0 +1,46 @@
+"""Finding a chemistry by its name, and fitting it to a task."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from stentor.chemistry.aggregate import Aggregate
+from stentor.chemistry.open import Open
+from stentor.chemistry.polymer import Polymer
+from stentor.chemistry.protocol import Chemistry, Scales
+from stentor.chemistry.rearrangement import Rearrangement
+from stentor.chemistry.settings import ChemistrySettings
+from stentor.errors import unknown
+from stentor.tasks.task import Task
+
+CHEMISTRIES: dict[str, type[Chemistry]] = {
+    "aggregate": Aggregate,
+    "rearrangement": Rearrangement,
+    "polymer": Polymer,
+    "open": Open,
+}
+FOR_ANY_MODEL = "open"
+
+
+def _named(kind: object) -> type[Chemistry]:
+    if str(kind) not in CHEMISTRIES:
+        raise unknown("kind of chemistry", str(kind), CHEMISTRIES)
+    return CHEMISTRIES[str(kind)]
+
+
+def chemistry_of(
+    settings: ChemistrySettings, ports: Sequence[str], outputs: Sequence[str], held: Iterable[str] = ()
+) -> Chemistry:
+    return _named(settings.kind)(settings, tuple(ports), tuple(outputs), frozenset(held))
+
+
+def chemistry_for(task: Task, settings: ChemistrySettings) -> Chemistry:
+    return chemistry_of(settings, task.ports, task.outputs, task.example.held)
+
+
+def settings_for(task: Task, chosen: Mapping[str, object]) -> ChemistrySettings:
+    """The user's choices, then the task's, then ranges that follow the task's scales."""
+    kind = chosen.get("kind", task.chemistry["kind"])
+    # Ranges describe the task's own kind of chemistry. Its other constraints hold in any.
+    unfit = () if kind == task.chemistry["kind"] else ("rates", "max_initial")
+    of_task = {name: value for name, value in task.chemistry.items() if name not in unfit}
+    ranges = _named(kind).ranges_for(Scales(task.example.typical_level, task.duration))
+    return ChemistrySettings(**{**ranges, **of_task, **chosen})

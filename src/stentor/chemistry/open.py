@@ -1,0 +1,132 @@
+"""Any one-way reaction with one or two species a side. Nothing need be conserved, and a label is the species' id."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import count
+from random import Random
+
+from stentor.candidates.constraints import Sides
+from stentor.chemistry.draft import Draft
+from stentor.chemistry.protocol import Chemistry, Scales
+from stentor.errors import StentorError
+from stentor.model.network import Network
+from stentor.model.parts import molecules
+
+_DOUBLING, _REPEATING, _TWO_PRODUCTS = 0.3, 0.3, 0.35
+"""Uniform draws would almost never give catalysis, so it is favoured by these chances."""
+_DECAYING = 0.15
+"""Nor would they often give plain decay, which the other chemistries have for nothing."""
+_TRIES = 40
+
+
+class Open(Chemistry):
+    """The boundary species follow the ports."""
+
+    # Any reaction is possible, so small gains are always to be had, and networks would swell.
+    cost_of_a_reaction = 0.02
+    can_recruit = True
+
+    @classmethod
+    def ranges_for(cls, scales: Scales) -> dict[str, object]:
+        level, duration = scales
+        rates = (0.1 / duration * min(1, 1 / level), 1000 / duration * max(1, 1 / level))
+        return {"rates": rates, "max_initial": 5 * level}
+
+    @cached_property
+    def boundary(self) -> tuple[str, ...]:
+        wanted = self.settings.boundary_species
+        names = (f"B{number}" for number in range(1, wanted + len(self.ports) + 1))
+        return tuple(name for name in names if name not in self.ports)[:wanted]
+
+    @cached_property
+    def _required(self) -> tuple[str, ...]:
+        in_kept = (name for reaction in self.kept for members in reaction for name in members)
+        return tuple(dict.fromkeys((*self.ports, *self.boundary, *self.settings.initial, *in_kept)))
+
+    @property
+    def roles(self) -> int:
+        return len(self._required)
+
+    def first_labels(self, rng: Random) -> Sequence[str]:
+        return self._required
+
+    def brisk_rate(self, reaction: Sides) -> float:
+        """The top of the range, scaled so that reactions of either order are equally fast at a typical level."""
+        level = self.settings.max_initial / 5 or 1.0
+        return self.rate_range[1] * min(1.0, level) * level ** (1 - min(2, max(1, len(reaction[0]))))
+
+    def runaway_level(self, highest_given: float) -> float:
+        """Exponential growth is a fine clock for one protocol, and a lineage that leans on it never recovers."""
+        return 200.0 * max(highest_given, self.settings.max_initial, *self.settings.initial.values())
+
+    def _new_label(self, draft: Draft) -> str | None:
+        if len(draft.species) - len(self.boundary) >= self.settings.max_species:
+            return None
+        return next(name for number in count(1) if (name := f"X{number}") not in draft.species)
+
+    def draw_reaction(self, draft: Draft, rng: Random, among: Sequence[str]) -> Sides:
+        labels = list(draft.species)
+        if self.boundary and rng.random() < _DECAYING:
+            return (rng.choice(labels),), self.boundary[:1]
+        left = rng.choices(labels, k=rng.randint(1, 2))
+        if rng.random() < _DOUBLING:
+            return tuple(left), (left[0], left[0])
+        products = 2 if rng.random() < _TWO_PRODUCTS else 1
+        if newcomer := self._new_label(draft):
+            labels.append(newcomer)
+        right = [rng.choice(left if rng.random() < _REPEATING else labels) for _ in range(products)]
+        return tuple(left), tuple(right)
+
+    def recruit(self, draft: Draft, rng: Random) -> bool:
+        newcomer = self._new_label(draft)
+        present = list(draft.species)
+        if newcomer is None or len(draft.rates) + 3 > self.settings.max_reactions:
+            return False
+        for _ in range(_TRIES):
+            partner = rng.choice(present)
+            catalyst = [each for each in (newcomer, partner) if rng.random() < 0.4][:1]
+            reaction = self.canonical(((newcomer, partner), (*catalyst, rng.choice(present))))
+            involves_partner = partner in catalyst or partner not in reaction[1]
+            if self.permits(reaction) and involves_partner:
+                draft.species[newcomer] = [0.0] * 4
+                draft.rates[reaction] = self.lively_rate(reaction, rng, gentle=False)
+                if self.boundary and rng.random() < 0.5:
+                    decay = ((newcomer,), self.boundary[:1])
+                    draft.rates[decay] = self.lively_rate(decay, rng, gentle=rng.random() < 0.5)
+                return True
+        return False
+
+    def room_for(self, network: Network) -> dict[str, object]:
+        settings = self.settings
+        rates = [*self.rate_range, *(step.rate for step in network.steps)]
+        return {
+            "rates": (min(rates), max(rates)),
+            "max_initial": max(settings.max_initial, *(each.initial for each in network.species)),
+            "max_species": max(settings.max_species, len(network.species)),
+            "max_reactions": max(settings.max_reactions, len(network.steps)),
+            "initial": {each.id: each.initial for each in network.species if each.boundary}
+            | settings.initial,
+        }
+
+    def draft_of(self, network: Network, evolved: Draft | None) -> Draft:
+        if any(each.volume != 1 for each in network.species):
+            raise StentorError("cannot evolve from a model with volumes other than 1; refine it instead")
+        species = {name: [0.0, 1.0, 0.0, 0.0] for name in self._required}
+        species |= {each.id: [0.0, each.initial, 0.0, 0.0] for each in network.species}
+        rates: dict[Sides, float] = {}
+        for reaction in network.reactions:
+            for step in reaction.steps:
+                after = {name: float(step.factors.count(name)) for name in step.factors}
+                for name, change in step.changes:
+                    after[name] = after.get(name, 0.0) + change
+                if step.rate and (
+                    reaction.quantum or any(number < 0 or number % 1 for number in after.values())
+                ):
+                    raise StentorError(
+                        f"cannot evolve from reaction {reaction.id}, whose law is not "
+                        "its stoichiometry; refine the model instead"
+                    )
+                if step.rate and step.changes:
+                    sides = (step.factors, molecules(tuple(after.items())))
+                    rates[sides] = rates.get(sides, 0.0) + step.rate
+        return Draft(self, species, rates)
