@@ -4,6 +4,7 @@ import os
 import sys
 from random import Random
 
+from stentor.chemistry.catalog import chemistry_for
 from stentor.chemistry.genome import Genome
 
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
@@ -27,14 +28,15 @@ BATCH = TASK.batch(10, Purpose.TRAINING)
 def random_network(reactions, seed=0, max_length=4):
     rng = Random(seed)
     draft = first_genome(
-        rules_for(TASK, ChemistrySettings(max_length=max_length, max_species=200, max_reactions=1000)), rng
+        chemistry_for(TASK, ChemistrySettings(max_length=max_length, max_species=200, max_reactions=1000)),
+        rng,
     ).draft()
     draft.rates = {}
     while len(draft.rates) < reactions:
         if reaction := propose_reaction(draft, rng):
             draft.rates[reaction] = rng.uniform(0, 1)
             for label in reaction[0] + reaction[1]:
-                draft.species.setdefault(label, first_values(draft.rules, rng))
+                draft.species.setdefault(label, draft.chemistry.first_values(rng))
     draft.drop_idle_species()
     return Genome.of(draft).network()
 

@@ -16,9 +16,12 @@ import pandas as pd
 from common import describe_machine, show, target
 
 import stentor
+from stentor.chemistry.catalog import chemistry_for
 from stentor.chemistry.moves import founder
 from stentor.chemistry.settings import ChemistrySettings
 from stentor.engine.accurate import Accurate
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.fast import Effort
 from stentor.engine.scoring import reporting_batch, score
 from stentor.evolution.plan import plan_run
 from stentor.evolution.result import Result
@@ -52,7 +55,7 @@ def curve(task, leaders, end):
 
 def watched(name, workers, prepare=lambda run: None, **settings):
     task, plan = plan_run(name, settings)
-    run, leaders = evolution(task, plan), []
+    run, leaders = evolution(task, plan, Evaluator()), []
     prepare(run)
 
     def watch(*_):
@@ -121,14 +124,14 @@ def _cma(job):
 
     name, seed, seconds = job
     task, rng, leaders, best = stentor.get_task(name), Random(seed), [], np.inf
-    rules, loss = (
-        rules_for(task, ChemistrySettings()),
-        Loss(task, task.thin(task.batch(12, Purpose.TRAINING, seed), 3.0), 0.05),
+    chemistry, loss = (
+        chemistry_for(task, ChemistrySettings()),
+        Loss(task, task.thin(task.batch(12, Purpose.TRAINING, seed), 3.0), Evaluator(), Effort(0.05)),
     )
-    loss(founder(rules, rng))
+    loss(founder(chemistry, rng))
     began = time.perf_counter()
     while time.perf_counter() - began < seconds:
-        genome = founder(rules, rng)
+        genome = founder(chemistry, rng)
         knobs = genome.knobs
         options = {
             "popsize": 32,

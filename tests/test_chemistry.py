@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stentor
+from stentor.chemistry.catalog import chemistry_of
 from stentor.chemistry.given import genome_of
 from stentor.chemistry.moves import neighbour, with_dormant_reactions
 from stentor.chemistry.mutation import first_genome, mutate
-from stentor.chemistry.protocol import Chemistry
 from stentor.chemistry.settings import ChemistrySettings, kinds_of
 
 chemistries = st.builds(
@@ -24,7 +24,7 @@ seeds = st.integers(0, 10**6)
 
 def descendants(chemistry, seed):
     """Down one line, by the paper's mutations and then by the default search's moves."""
-    genome = first_genome(Chemistry(chemistry, ("S", "C", "O"), ("O",)), Random(seed))
+    genome = first_genome(chemistry_of(chemistry, ("S", "C", "O"), ("O",)), Random(seed))
     rng, choices = np.random.default_rng(seed), Random(seed)
     for step in range(50):
         yield genome
@@ -40,7 +40,7 @@ def test_every_mutation_conserves_building_blocks_and_ranges(chemistry, seed):
         for left, right in genome.structure.reactions:
             assert Counter("".join(left)) == Counter("".join(right))
             assert left != right
-            assert is_possible(chemistry, (left, right))
+            assert genome.chemistry.is_possible((left, right))
         assert (genome.values >= 0).all()
         assert (genome.values <= [7.5, 5, 10, 5] * len(species) + [60] * genome.size).all()
 
@@ -106,4 +106,4 @@ def test_an_edited_network_loses_its_genome():
 )
 def test_impossible_chemistries_are_refused(setting):
     with pytest.raises(stentor.StentorError, match=next(iter(setting))):
-        ChemistrySettings(**setting)
+        chemistry_of(ChemistrySettings(**setting), ["O"], ["O"])

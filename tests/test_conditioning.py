@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 import stentor
 from stentor import Doses, Group, Kicks, Phase, Probe, Schedule, Series, Targets, Task
 from stentor.engine.accurate import Accurate
-from stentor.engine.fast import Adaptive
+from stentor.engine.fast import Adaptive, Effort
 from stentor.engine.kicks import Kicking, kick
 from stentor.engine.libroadrunner import RoadRunner
 from stentor.engine.network_tables import tables_of
@@ -82,7 +82,7 @@ def test_a_response_is_what_the_probe_adds_in_every_simulator(model, measure, ex
     for readings in (
         Accurate(network).readings(batch),
         RoadRunner(sbml_writer.write(network)).readings(batch),
-        Adaptive(batch, 1e-3, 1).readings(wiring, np.repeat(constants[:, None], 32, axis=1))[:, 5],
+        Adaptive(batch, Effort(1e-3), 1).readings(wiring, np.repeat(constants[:, None], 32, axis=1))[:, 5],
     ):
         assert batch.responses.elicited(readings) == pytest.approx([expected] * 2, rel=0.02)
 

@@ -13,12 +13,12 @@ from scipy.integrate import solve_ivp
 
 import stentor
 from stentor import Doses, Network, Reaction, Series, Species, Targets, side
+from stentor.chemistry.catalog import chemistry_of
 from stentor.chemistry.moves import founder
-from stentor.chemistry.protocol import Chemistry
 from stentor.chemistry.settings import ChemistrySettings
 from stentor.engine import accurate
 from stentor.engine.accurate import Accurate
-from stentor.engine.fast import Adaptive, FixedStep
+from stentor.engine.fast import Adaptive, Effort, FixedStep
 from stentor.engine.kernel import Allowance
 from stentor.engine.network_tables import tables_of
 from stentor.tasks.batch import flatten
@@ -80,12 +80,12 @@ def test_the_two_accurate_steppers_agree_on_high_orders(model, monkeypatch):
 
 @given(st.integers(0, 10**6))
 def test_a_genomes_fast_tables_agree_with_its_network(seed):
-    genome = founder(Chemistry(ChemistrySettings(), ("S", "C", "O"), ("O",)), Random(seed))
+    genome = founder(chemistry_of(ChemistrySettings(), ("S", "C", "O"), ("O",)), Random(seed))
     batch = stentor.get_task("ab-ba").batch(2, Purpose.TRAINING, seed)
     wanted = Accurate(genome.network()).readings(batch)
     for variants in (1, 3):
         constants = genome.constants(np.repeat(genome.values[:, None], variants, axis=1))
-        found = Adaptive(batch, 1e-4, 1.0).readings(genome.wiring, constants)
+        found = Adaptive(batch, Effort(1e-4), 1.0).readings(genome.wiring, constants)
         np.testing.assert_allclose(found[:, -1], wanted, rtol=5e-3, atol=1e-3)
 
 

@@ -3,7 +3,9 @@ import pytest
 from known import TWO_MEMORIES, USELESS
 
 import stentor
+from stentor.engine.evaluator import Evaluator
 from stentor.explanation.analyses.beliefs import random_network
+from stentor.explanation.analyses.extinction import extinction_curve, extinction_in
 from stentor.explanation.analyses.memory import find_memory
 
 RESTORED = "S + M -> O; 9*S*M - O; C + O => M + W; 5*C*O"
@@ -27,7 +29,7 @@ def test_planted_useless_reactions_go(model, rule):
 def test_the_planted_memories_are_named_and_a_bystander_is_not(model):
     # Y records pairings as well as L does, but nothing reads it.
     network = model(TWO_MEMORIES + "C + T => C + T + Y; 5*C*T; Y => ; 0.01*Y")
-    memory = find_memory(network, stentor.get_task("non-clocked"))
+    memory = find_memory(network, stentor.get_task("non-clocked"), Evaluator())
     assert (memory.long_term, memory.short_term) == (("L",), ("T",))
     pushes = memory.manipulations.set_index(["species", "manipulation"])
     assert pushes.output_when_high["L", "more decay"] < 0.1 * pushes.output_when_high["", "none"]
@@ -35,7 +37,9 @@ def test_the_planted_memories_are_named_and_a_bystander_is_not(model):
 
 
 def test_a_network_with_no_memory_has_none_named(model):
-    memory = find_memory(model("S => O; 9*S; O => ; 9*O; C => ; 9*C"), stentor.get_task("non-clocked"))
+    memory = find_memory(
+        model("S => O; 9*S; O => ; 9*O; C => ; 9*C"), stentor.get_task("non-clocked"), Evaluator()
+    )
     assert (memory.long_term, memory.short_term) == ((), ())
 
 
@@ -87,6 +91,8 @@ def test_a_counter_of_evidence_gives_the_posterior_with_the_right_weights(model)
 
 
 def test_extinction_is_told_from_forgetting(model):
-    assert extinguishes(extinction(model(TWO_MEMORIES.replace("0.05*L^2", "0*L^2")))) == (True, True)
+    unlearns = extinction_in(extinction_curve(model(TWO_MEMORIES.replace("0.05*L^2", "0*L^2")), Evaluator()))
+    assert (unlearns.falls, unlearns.holds) == (True, True)
     forgets = "C => M; 9*C; M => ; 0.3*M; S + M => O + M; S*M; S => ; 9*S; O => ; 9*O"
-    assert extinguishes(extinction(model(forgets))) == (True, False)
+    fades = extinction_in(extinction_curve(model(forgets), Evaluator()))
+    assert (fades.falls, fades.holds) == (True, False)

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import stentor
 from stentor import Network, Reaction, Species, Units, side
+from stentor.chemistry.catalog import chemistry_of
 from stentor.chemistry.given import genome_of
 from stentor.chemistry.mutation import first_genome
-from stentor.chemistry.protocol import Chemistry
 from stentor.chemistry.settings import ChemistrySettings
 from stentor.formats import antimony_text, sbml_reader, sbml_writer
 
@@ -118,7 +118,7 @@ def test_the_standard_formats_hold_the_dynamics_without_our_annotation():
     st.sampled_from([".xml", ".ant"]),
 )
 def test_a_genome_survives_a_round_trip(tmp_path_factory, seed, kind, suffix):
-    genome = first_genome(Chemistry(ChemistrySettings(kind=kind), ("S", "C", "O"), ("O",)), Random(seed))
+    genome = first_genome(chemistry_of(ChemistrySettings(kind=kind), ("S", "C", "O"), ("O",)), Random(seed))
     path = tmp_path_factory.mktemp("trip") / f"model{suffix}"
     stentor.save(genome.network(), path)
     assert np.array_equal(genome_of(stentor.load(path)).values, genome.values)

@@ -8,6 +8,7 @@ import roadrunner
 import stentor
 from stentor.chemistry.given import genome_of
 from stentor.engine.accurate import Accurate
+from stentor.engine.evaluator import Evaluator
 from stentor.engine.scoring import score, score_readings
 from stentor.explanation.analyses.manipulations import trial
 from stentor.explanation.analyses.stress import with_rate_errors
@@ -115,7 +116,9 @@ def test_robust_refinement_does_better_under_errors_in_the_rates():
     plain, robust = (stentor.refine(start, task, robust=spread, restarts=2).network for spread in (0.0, 0.2))
     rng, batch = np.random.default_rng(0), task.batch(1, Purpose.REPORTING)
     skills = [
-        trial([with_rate_errors(each, 0.2, rng) for _ in range(400)], task, batch).skill_or_error.mean()
+        trial(
+            [with_rate_errors(each, 0.2, rng) for _ in range(400)], task, batch, Evaluator()
+        ).skill_or_error.mean()
         for each in (plain, robust)
     ]
     assert skills[1] > skills[0]

@@ -16,7 +16,9 @@ import stentor
 from stentor import Check, Doses, Series, Targets, Task, Within
 from stentor.chemistry.given import candidate_for
 from stentor.cli import run
+from stentor.engine.evaluator import Evaluator
 from stentor.engine.exam import Exam, final_exam
+from stentor.engine.fast import Effort
 from stentor.evolution import run as evolution
 from stentor.formats import sbml_writer
 from stentor.search.attack import Attacker
@@ -235,7 +237,7 @@ def test_a_narrow_pass_is_confirmed_on_more_cases(model):
         return [Series("held", 10, levels={"I": Doses(0, 1)}, targets={"O": Targets(10, wanted)})]
 
     task = replace(FOLLOW, checks=[Check("near", cases, [Within(0.1)], draws=4)], general_checks=[])
-    attacker, candidate = Attacker(task, 0), candidate_for(model(FOLLOWS), task)
+    attacker, candidate = Attacker(task, 0, Evaluator()), candidate_for(model(FOLLOWS), task)
     drawn.clear()
     assert attacker.confirm(candidate).shortfall == 0
     assert attacker.confirm_thoroughly(candidate, 0).shortfall > 0
@@ -246,8 +248,8 @@ def test_training_gives_up_on_a_network_whose_level_passes_the_ceiling(model):
     growing = candidate_for(model(FOLLOWS + "; W => 2 W; W; W + O => W; 1e-9*W*O; W = 1"), FOLLOW)
     series = Series("step", 10, levels={"I": Doses(0, 1)}, targets={"O": Targets([0, 10], [0, 1])})
     batch = replace(FOLLOW, protocols=[series]).example
-    assert Loss(FOLLOW, batch, 1e-4, ceiling=21_000)(growing) == np.inf
-    assert Loss(FOLLOW, batch, 1e-4, ceiling=23_000)(growing) < 1e-3
+    assert Loss(FOLLOW, batch, Evaluator(), Effort(1e-4, ceiling=21_000))(growing) == np.inf
+    assert Loss(FOLLOW, batch, Evaluator(), Effort(1e-4, ceiling=23_000))(growing) < 1e-3
 
 
 def test_a_network_that_grows_back_from_nothing_is_not_confirmed(model):
@@ -258,7 +260,7 @@ def test_a_network_that_grows_back_from_nothing_is_not_confirmed(model):
     task = Task("regrow", ["I"], ["O"], hold, general_checks=["skill"])
     seeded = "$I + O => $I + 2 O; 2*I*O; O => ; O; 2 O => O; O^2; O = 1"
     shortfalls = [
-        Attacker(task, 0).confirm(candidate_for(model(text), task)).shortfall
+        Attacker(task, 0, Evaluator()).confirm(candidate_for(model(text), task)).shortfall
         for text in (seeded, seeded + "; => O; 1e-3")
     ]
     assert shortfalls[0] > 0 == shortfalls[1]

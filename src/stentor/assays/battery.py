@@ -47,7 +47,8 @@ def repeated(subject: Subject, timing: Timing, stimulus: str, outputs: Sequence[
 def habituation_of(responses: Responses) -> tuple[Floats, Flags]:
     """For each output, the share by which responses fall, and whether they both fall and level off."""
     size = np.abs(responses.areas)
-    fall, slopes = size[0] - size[-1], -np.diff(size, axis=0) / np.diff(_REPEATS)[:, None]
+    fall = size[0] - size[-1]
+    slopes = -np.diff(size, axis=0) / np.diff(_REPEATS)[:, None]
     effect = fall / np.maximum(size.max(axis=0), responses.floor)
     return effect, (effect > THRESHOLD) & (fall > responses.floor) & (
         np.abs(slopes[-1]) <= 0.5 * slopes.max(axis=0)
@@ -105,7 +106,9 @@ class Battery:
         return train(self.timing, cues, self._control() if paired else None, first, trials, every=every)
 
     def association(self) -> Outcome:
-        stimulus, control, probe = self.stimulus, self._control(), TRIALS + 2
+        stimulus = self.stimulus
+        control = self._control()
+        probe = TRIALS + 2
         paired = association(self.subject, self.timing, stimulus, control, [self.output])
         if not paired.responds[0]:
             raise UntestableError(f"no response: {self.output} does not answer {stimulus}")
@@ -157,13 +160,14 @@ class Battery:
         if np.abs(responses.areas).max() <= responses.floor[0]:
             raise UntestableError(f"no response: {self.output} does not answer {self.stimulus}")
         (effect,), (holds,) = habituation_of(responses)
-        data, count = (
-            pd.DataFrame({"stimulus_number": _REPEATS, "response": responses.areas[:, 0]}),
-            int(_REPEATS[-1]),
-        )
+        data = pd.DataFrame({"stimulus_number": _REPEATS, "response": responses.areas[:, 0]})
+        count = int(_REPEATS[-1])
         if not holds:
             return Outcome(
-                False, float(effect), "responses fall without levelling off" * bool(effect > THRESHOLD), data
+                False,
+                float(effect),
+                ("responses fall without levelling off" if effect > THRESHOLD else ""),
+                data,
             )
         first, last = np.abs(responses.areas[[0, -1], 0])
         rested, _ = self._respond(
@@ -228,7 +232,8 @@ class Battery:
             for probe in probes(self.timing, self.stimulus, self._control(), rest)[:3]
         ]
         areas = self.subject.respond(asked, self.timing, [self.output]).areas.reshape(len(_RESTS), 3)
-        learnt, rests = direction * (areas[:, 0] - areas[:, 1:].mean(axis=1)), _RESTS * self.timing.period
+        learnt = direction * (areas[:, 0] - areas[:, 1:].mean(axis=1))
+        rests = _RESTS * self.timing.period
         detail = f"permanent: over half is left after a rest of {rests[-1]:.3g}"
         if (faded := np.flatnonzero(learnt < learnt[0] / 2)).size:
             around = [faded[0], faded[0] - 1]
@@ -274,7 +279,8 @@ class Battery:
 
     def blocking(self) -> Outcome:
         a, b = self._cues()
-        compound, end = self._train([a, b], True, TRIALS + 1), 2 * TRIALS + 2
+        compound = self._train([a, b], True, TRIALS + 1)
+        end = 2 * TRIALS + 2
         return self._weaker(
             {"after A+, AB+": ([*self._train([a], True), *compound], b, end), "after AB+": (compound, b, end)}
         )

@@ -109,7 +109,7 @@ def collection_findings(plan: CollectionPlan, runner: JobRunner) -> Findings:
             if row["skipped"]
             else f"associative {WORDS[row['associative']]}, habituates {WORDS[row['habituates']]}"
         )
-        + f" ({row['reason']})" * bool(row["reason"])
+        + (f" ({row['reason']})" if row["reason"] else "")
         for row in rows
     ]
     return Findings(

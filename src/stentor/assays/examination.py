@@ -65,14 +65,21 @@ def _habituating_pairs(subject: Subject, design: Design, workers: Workers) -> tu
             return []
         if responses is None:
             return []
-        rows = zip(outputs, *habituation_of(responses), abs(responses.areas).max(axis=0) > responses.floor, strict=True)
+        rows = zip(
+            outputs,
+            *habituation_of(responses),
+            abs(responses.areas).max(axis=0) > responses.floor,
+            strict=True,
+        )
         return [
             (stimulus, output, float(effect), bool(holds))
             for output, effect, holds, responds in rows
             if responds
         ]
 
-    rows = [row for responses in workers.map(test, candidates(subject, design, "stimulus")) for row in responses]
+    rows = [
+        row for responses in workers.map(test, candidates(subject, design, "stimulus")) for row in responses
+    ]
     table = pd.DataFrame([row[:3] for row in rows if row[3]], columns=["stimulus", "output", "effect"])
     return table.sort_values("effect", ascending=False, kind="stable", ignore_index=True), bool(rows)
 
@@ -122,7 +129,9 @@ def _examine(subject: Subject, design: Design, workers: Workers) -> Assay:
         design = design.changed(**habituating.iloc[0][["stimulus", "output"]])
     tests, used = _battery(subject, design, workers)
     associative = (
-        tests["association"].verdict if screened is None else confirmed or (False if screened.tested else None)
+        tests["association"].verdict
+        if screened is None
+        else confirmed or (False if screened.tested else None)
     )
     habituates = (
         tests["habituation"].verdict if habituating is None else bool(len(habituating)) if responds else None

@@ -71,16 +71,13 @@ def verdict_table(assay: Assay) -> pd.DataFrame:
 
 
 def assay_page(name: str, assay: Assay) -> Page:
-    used, finding = (
-        assay.used,
-        [f"Associative: {WORDS[assay.associative]}. Habituates: {WORDS[assay.habituates]}."],
-    )
+    used = assay.used
+    finding = [f"Associative: {WORDS[assay.associative]}. Habituates: {WORDS[assay.habituates]}."]
     if screen := assay.screen:
         finding.append(
             f"The screen tested {screen.tested:,} triples that respond, and confirmed "
             f"{screen.hits.confirmed.sum():,} of {len(screen.hits):,} hits at neighbouring doses and timings."
-            + f" The solver failed on {screen.failed:,} more."
-            * bool(screen.failed)
+            + (f" The solver failed on {screen.failed:,} more." if screen.failed else "")
         )
     if used:
         roles = ", ".join(
@@ -89,7 +86,7 @@ def assay_page(name: str, assay: Assay) -> Page:
             if used[role]
         )
         doses = " and ".join(
-            f"{cell(dose)} of {each}" + " (held for one gap)" * (each in used["held_as_levels"])
+            f"{cell(dose)} of {each}" + (" (held for one gap)" if each in used["held_as_levels"] else "")
             for each, dose in used["doses"].items()
         )
         finding.append(

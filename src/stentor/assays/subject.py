@@ -58,7 +58,9 @@ def _rest(simulator: Simulator, ignored: set[str]) -> tuple[float, Floats]:
     ids = [each.id for each in simulator.species]
     watched = np.array([name not in ignored for name in ids])
     peak = np.array([each.initial for each in simulator.species])
-    before, swung, calm_since = np.zeros(len(ids)), np.zeros(len(ids), bool), np.inf
+    before = np.zeros(len(ids))
+    swung = np.zeros(len(ids), bool)
+    calm_since = np.inf
     for horizon in _DECADES:
         levels = trajectories(
             simulator.readings, ids, [Series("", horizon)], np.linspace(horizon / 10, horizon, 97)
@@ -89,7 +91,8 @@ class Subject:
 
     @classmethod
     def at_rest(cls, simulator: Simulator) -> Self:
-        ids, sinks = [each.id for each in simulator.species], set()
+        ids = [each.id for each in simulator.species]
+        sinks = set()
         if isinstance(simulator, Accurate):
             # Waste that piles up without acting on anything does not keep a model from resting.
             network = simulator.network
@@ -126,7 +129,8 @@ class Subject:
         return self._scales[species, dose]
 
     def _departures(self, species: str, dose: float) -> Iterator[tuple[Floats, Floats]]:
-        ids, rest = list(self.rest), np.array(list(self.rest.values()))
+        ids = list(self.rest)
+        rest = np.array(list(self.rest.values()))
         for horizon in _DECADES[::3][1:]:
             times = horizon * np.geomspace(1e-4, 1, 161)
             series = self._series([(species, 0.0)], Timing({species: dose}, horizon, 2 * horizon))
@@ -136,7 +140,8 @@ class Subject:
             )
 
     def _measure_scale(self, species: str, dose: float) -> float | None:
-        own, rise = list(self.rest).index(species), None
+        own = list(self.rest).index(species)
+        rise = None
         noise = 1e-5 * np.array([max(level, 1e-3 * dose) for level in self.levels.values()])
         for times, excess in self._departures(species, dose):
             if (cleared := excess[own] < dose * np.exp(-1)).any():
@@ -162,10 +167,8 @@ class Subject:
         boundary = {each.id for each in self.simulator.species if each.boundary}
         boluses, levels = {}, {}
         for name in dict(pulses):
-            times, dose = (
-                self.lead + np.array([time for each, time in pulses if each == name]),
-                timing.doses[name],
-            )
+            times = self.lead + np.array([time for each, time in pulses if each == name])
+            dose = timing.doses[name]
             if name in boundary:
                 levels[name] = Doses(
                     np.r_[times, times + timing.gap], self.rest[name] + np.repeat([dose, 0.0], len(times))
@@ -176,7 +179,8 @@ class Subject:
 
     def respond(self, probes: Sequence[Probe], timing: Timing, outputs: Sequence[str]) -> Responses:
         """Each output's area over one period after each probe, less that of a twin with no probe."""
-        after, series = timing.period * _AFTER_PROBE, []
+        after = timing.period * _AFTER_PROBE
+        series = []
         for training, species, time in probes:
             read = dict.fromkeys(outputs, Targets(self.lead + time + after))
             series += [

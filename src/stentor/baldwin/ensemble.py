@@ -68,11 +68,13 @@ def _losses(model: CompiledModel, genomes: Ints) -> tuple[bool, bool]:
         for organism in range(len(genomes)):
             never_correct &= genomes[organism, word, WRONG] | genomes[organism, word, PLASTIC]
             always_wrong &= genomes[organism, word, WRONG]
-        no_correct, only_wrong = no_correct or never_correct != 0, only_wrong or always_wrong != 0
+        no_correct = no_correct or never_correct != 0
+        only_wrong = only_wrong or always_wrong != 0
     if model.crossover == ASEXUAL:  # Alleles of different organisms never meet.
         no_correct = only_wrong = True
         for genome in genomes:
-            no_correct, only_wrong = no_correct and genome.any(), only_wrong and genome[:, WRONG].any()
+            no_correct = no_correct and genome.any()
+            only_wrong = only_wrong and genome[:, WRONG].any()
     return only_wrong if model.lamarckian else no_correct, only_wrong
 
 
@@ -88,7 +90,9 @@ def _run(
     events: Floats,
     wide: bool | None,
 ) -> None:
-    children, census, row = np.empty_like(genomes), work.census, 0
+    children = np.empty_like(genomes)
+    census = work.census
+    row = 0
     absorbs = not (model.mutation or model.move_every)
     for generation in range(max(limit, recorded[-1]) + 1):
         count = live(model, table, genomes, work, wide)
@@ -132,15 +136,11 @@ def run_ensemble(
 ) -> Ensemble:
     """`recorded` lists the generations to record, by default all up to the experiment's."""
     generations = np.arange(experiment.generations + 1) if recorded is None else recorded
-    numbers, table, limit = (
-        CompiledModel.of(model),
-        table_for(model),
-        experiment.max_generations * experiment.until_fixation,
-    )
-    out, events = (
-        np.empty((experiment.runs, len(generations), len(CENSUS))),
-        np.full((experiment.runs, len(EVENTS)), np.nan),
-    )
+    numbers = CompiledModel.of(model)
+    table = table_for(model)
+    limit = experiment.max_generations * experiment.until_fixation
+    out = np.empty((experiment.runs, len(generations), len(CENSUS)))
+    events = np.full((experiment.runs, len(EVENTS)), np.nan)
 
     def one(run: int) -> None:
         _run(

@@ -22,7 +22,9 @@ CENSUS = ("correct", "incorrect", "plastic", "found", "innate", "mean_weight", "
 
 _compiled = njit(cache=True, nogil=True, error_model="numpy")
 _inlined = njit(forceinline=True, error_model="numpy")
-_ONE, _NONE, _EVERY = Word(1), Word(0), Word(2**64 - 1)
+_ONE = Word(1)
+_NONE = Word(0)
+_EVERY = Word(2**64 - 1)
 
 
 class CompiledModel(NamedTuple):
@@ -95,7 +97,8 @@ def found_population(model: CompiledModel, genomes: Ints, work: WorkArrays) -> N
                 state, chance = uniform(state)
                 plastic |= Word(chance < model.plastic) << Word(locus)
                 wrong |= Word(chance >= model.plastic + model.correct) << Word(locus)
-            genomes[organism, word, WRONG], genomes[organism, word, PLASTIC] = wrong, plastic
+            genomes[organism, word, WRONG] = wrong
+            genomes[organism, word, PLASTIC] = plastic
     work.random[0] = state
 
 
@@ -129,8 +132,12 @@ def _explore(
 @_compiled
 def live(model: CompiledModel, table: Floats, genomes: Ints, work: WorkArrays, wide: bool | None) -> int:
     """Fills the work arrays, and gives the number of achievers."""
-    size, words = len(genomes), 1 if wide is None else genomes.shape[1]
-    state, achievers, bonuses, learnt = work.random[0], work.achievers, work.bonuses, work.learnt
+    size = len(genomes)
+    words = 1 if wide is None else genomes.shape[1]
+    state = work.random[0]
+    achievers = work.achievers
+    bonuses = work.bonuses
+    learnt = work.learnt
     trials_per_wait = -1 / np.log1p(-(0.5 ** np.arange(1, min(model.loci, 1000) + 1)))
     per_trial = 1 / model.trials
     count = all_wrong = all_plastic = reaching = innate = 0
@@ -146,7 +153,9 @@ def live(model: CompiledModel, table: Floats, genomes: Ints, work: WorkArrays, w
             state, payoff, steps, best = _explore(
                 model, table, genomes[organism, 0, WRONG], genomes[organism, 0, PLASTIC], state
             )
-            used, reached, learnt[organism] = float(steps), table[best] == 1, best
+            used = float(steps)
+            reached = table[best] == 1
+            learnt[organism] = best
             if model.free or not (plastic or model.innate_pays):
                 payoff = table[best]
         elif wrong or plastic > 1000:
@@ -157,7 +166,8 @@ def live(model: CompiledModel, table: Floats, genomes: Ints, work: WorkArrays, w
             state, wait = exponential(state)
             first = np.floor(wait * trials_per_wait[Word(max(plastic, 1) - 1)]) + 1
             first = first if plastic else 1.0
-            used, reached = min(first, model.trials), first <= model.trials
+            used = min(first, model.trials)
+            reached = first <= model.trials
             payoff = (
                 1.0 * reached
                 if model.free or not (plastic or model.innate_pays)
@@ -165,15 +175,17 @@ def live(model: CompiledModel, table: Floats, genomes: Ints, work: WorkArrays, w
             )
             if model.lamarckian and reached:
                 learnt[organism] = _NONE
-        reaching, spent, total_bonus = reaching + reached, spent + used, total_bonus + model.gain * payoff
-        achievers[Word(count)], bonuses[Word(count)] = organism, model.gain * payoff
+        reaching = reaching + reached
+        spent = spent + used
+        total_bonus = total_bonus + model.gain * payoff
+        achievers[Word(count)] = organism
+        bonuses[Word(count)] = model.gain * payoff
         count += model.gain * payoff > 0
-    alleles, census = size * model.loci, work.census
-    census[0], census[1], census[2] = (
-        (alleles - all_wrong - all_plastic) / alleles,
-        all_wrong / alleles,
-        all_plastic / alleles,
-    )
+    alleles = size * model.loci
+    census = work.census
+    census[0] = (alleles - all_wrong - all_plastic) / alleles
+    census[1] = all_wrong / alleles
+    census[2] = all_plastic / alleles
     census[3], census[4], census[5], census[6] = (
         reaching / size,
         innate / size,
@@ -192,18 +204,17 @@ def _draw_parents(
 
     A rejected draw is written too, and then written over, since a branch here would often be mispredicted.
     """
-    parents, achievers, bonuses, span = (
-        work.parents,
-        work.achievers,
-        work.bonuses,
-        count + size / tallest,
-    )
+    parents = work.parents
+    achievers = work.achievers
+    bonuses = work.bonuses
+    span = count + size / tallest
     while first < last:
         state, chance = uniform(state)
         spot = chance * span
         place = min(int(spot), count)
         height = (spot - place) * tallest
-        anyone, achiever = min(int(height), size - 1), int(achievers[Word(place)])
+        anyone = min(int(height), size - 1)
+        achiever = int(achievers[Word(place)])
         parents[Word(first)] = achiever + (anyone - achiever) * (place == count)
         first += (place == count) | (height < bonuses[Word(place)])
     return state
@@ -213,21 +224,24 @@ def _draw_parents(
 def _inherit_learning(genomes: Ints, learnt: Ints) -> None:
     for organism in range(len(genomes)):
         if learnt[organism] != _EVERY:
-            genomes[organism, :, PLASTIC], genomes[organism, 0, WRONG] = _NONE, learnt[organism]
+            genomes[organism, :, PLASTIC] = _NONE
+            genomes[organism, 0, WRONG] = learnt[organism]
             learnt[organism] = _EVERY
 
 
 @_inlined
 def _mutate(model: CompiledModel, genomes: Ints, state: Word) -> Word:
     """A hit allele becomes either of the other two. Founders with no `?` never gain one."""
-    at, per_log = -1.0, 1 / math.log1p(-model.mutation)
+    at = -1.0
+    per_log = 1 / math.log1p(-model.mutation)
     while True:
         state, chance = uniform(state)
         at += np.floor(math.log(chance) * per_log) + 1
         if at >= len(genomes) * model.loci:
             return state
         organism, locus = divmod(int(at), model.loci)
-        masks, bit = genomes[organism, locus // 64], _ONE << Word(locus % 64)
+        masks = genomes[organism, locus // 64]
+        bit = _ONE << Word(locus % 64)
         state, chance = uniform(state)
         if masks[PLASTIC] & bit:
             masks[PLASTIC] ^= bit
@@ -250,16 +264,20 @@ def breed(
     wide: bool | None,
 ) -> None:
     """Fills `children`, who are generation `generation` + 1."""
-    size, words = len(genomes), 1 if wide is None else genomes.shape[1]
-    state, parents = work.random[0], work.parents
-    tallest, cuts = max(1.0, model.gain), Word(model.loci + 1 - 2 * model.first_cut)
+    size = len(genomes)
+    words = 1 if wide is None else genomes.shape[1]
+    state = work.random[0]
+    parents = work.parents
+    tallest = max(1.0, model.gain)
+    cuts = Word(model.loci + 1 - 2 * model.first_cut)
     if model.lamarckian:
         _inherit_learning(genomes, work.learnt)
     state = _draw_parents(state, size, count, tallest, work, 0, 2 * size)
     for child in range(size):
         while parents[2 * child + 1] == parents[2 * child] and model.crossover != ASEXUAL:
             state = _draw_parents(state, size, count, tallest, work, 2 * child + 1, 2 * child + 2)
-        mother, father = parents[2 * child], parents[2 * child + (model.crossover != ASEXUAL)]
+        mother = parents[2 * child]
+        father = parents[2 * child + (model.crossover != ASEXUAL)]
         state, bits = draw(state)
         cut = model.first_cut + int((bits >> Word(32)) * cuts >> Word(32))
         for word in range(words):

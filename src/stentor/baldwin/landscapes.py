@@ -19,7 +19,8 @@ Landscape: TypeAlias = PathLike | Sequence[float] | Callable[[Sequence[int]], fl
 
 def _nk(loci: int, ruggedness: int, seed: int) -> Floats:
     """Kauffman's model: each locus contributes a random value for its own state and its next K neighbours'."""
-    rng, phenotypes = np.random.default_rng(seed), np.arange(2**loci)
+    rng = np.random.default_rng(seed)
+    phenotypes = np.arange(2**loci)
     ring = phenotypes | phenotypes << loci
     total = np.zeros(2**loci)
     for locus in range(loci):

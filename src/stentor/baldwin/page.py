@@ -30,7 +30,8 @@ def _needle(data: pd.DataFrame) -> Plot:
 
 
 def _alleles(study: BaldwinStudy) -> list[Block]:
-    data, is_papers = study.allele_bands, study.main.model == BaldwinModel()
+    data = study.allele_bands
+    is_papers = study.main.model == BaldwinModel()
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
@@ -137,7 +138,8 @@ def _controls(study: BaldwinStudy) -> Plot:
 
 
 def baldwin_page(study: BaldwinStudy) -> Page:
-    model, needle = study.main.model, study.needle
+    model = study.main.model
+    needle = study.needle
     wordings = {
         0: "The share of runs in which learning was selected is {}.",
         2: "The median generation at which half the population reaches the target is {}.",
@@ -145,7 +147,7 @@ def baldwin_page(study: BaldwinStudy) -> Page:
     }
     finding = [
         words.format(Estimate(row.value, row.low, row.high))
-        + f" {row.unfinished:,} runs ended before that was settled." * bool(row.unfinished)
+        + (f" {row.unfinished:,} runs ended before that was settled." if row.unfinished else "")
         for words, row in zip(
             wordings.values(), measures(study.main).iloc[list(wordings)].itertuples(), strict=True
         )

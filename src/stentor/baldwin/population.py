@@ -40,7 +40,8 @@ class Population:
     """
 
     def __init__(self, seed: int = 0, run: int = 0, plant: str = "", **settings: Any) -> None:
-        self.model, self.generation = model_with(**settings), 0
+        self.model = model_with(**settings)
+        self.generation = 0
         if not (0 <= seed < 2**63 and run >= 0):
             raise StentorError(f"seed and run must be zero or more, got {seed} and {run}")
         self._numbers = CompiledModel.of(self.model)
@@ -70,7 +71,8 @@ class Population:
             self.generation,
             wide(self.model),
         )
-        self._genomes, self.generation = children, self.generation + 1
+        self._genomes = children
+        self.generation = self.generation + 1
         self._live()
         return self
 
@@ -91,7 +93,8 @@ class Population:
     @property
     def weights(self) -> Floats:
         """Each organism's mating weight, from the lifetime that it has just had."""
-        weights, count = np.ones(self.model.population), self._achievers
+        weights = np.ones(self.model.population)
+        count = self._achievers
         weights[self._work.achievers[:count]] += self._work.bonuses[:count]
         return weights
 

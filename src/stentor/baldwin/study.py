@@ -76,7 +76,8 @@ class BaldwinStudy:
 
 
 def _locus_map(model: BaldwinModel, experiment: Experiment) -> pd.DataFrame:
-    population, rows = Population(experiment.seed, **dict(model)), []
+    population = Population(experiment.seed, **dict(model))
+    rows = []
     for generation in range(min(experiment.generations, _MAPPED_GENERATIONS) + 1):
         alleles = (population.step() if generation else population).alleles[:10_000, :_MAPPED_LOCI]
         shares = {

@@ -67,7 +67,8 @@ def infinite_population(generations: int = 50, linked: bool = False, **settings:
 
 def _independent(model: BaldwinModel, generations: int) -> list[Floats]:
     q = np.arange(model.loci + 1)
-    bonus, shares = expected_weight(q, **dict(model)) - 1, [np.array([model.founders_correct, model.plastic])]
+    bonus = expected_weight(q, **dict(model)) - 1
+    shares = [np.array([model.founders_correct, model.plastic])]
     for _ in range(generations):
         extra = viable_shares(*shares[-1], model.loci) * bonus  # type: ignore[call-arg]
         shares.append((shares[-1] + np.array([model.loci - q, q]) @ extra / model.loci) / (1 + extra.sum()))
@@ -79,8 +80,10 @@ def _linked(model: BaldwinModel, generations: int) -> list[Floats]:
 
     That is enough: only genomes with no incorrect allele earn a bonus, and a cut joins two stretches.
     """
-    loci, first = model.loci, int(model.cuts == "inner")
-    patterns, cuts = [np.ones(1)], loci + 1 - 2 * first
+    loci = model.loci
+    first = int(model.cuts == "inner")
+    patterns = [np.ones(1)]
+    cuts = loci + 1 - 2 * first
     for _ in range(loci):
         patterns.append(np.outer(patterns[-1], [model.founders_correct, model.plastic]).ravel())
     share = {(a, b): patterns[b - a] for a in range(loci) for b in range(loci, a, -1)}

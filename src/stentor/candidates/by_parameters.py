@@ -71,7 +71,8 @@ class ByParameters(GivenNetwork):
         }
 
     def constants(self, values: Floats) -> Floats:
-        tables, known = self._tables, self.base.constants | self._parameters(values)
+        tables = self._tables
+        known = self.base.constants | self._parameters(values)
         for name, formula in self.base.assignments.items():
             if name in known:
                 known[name] = evaluate(formula, known)

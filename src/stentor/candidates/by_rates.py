@@ -71,7 +71,8 @@ class ByRates(GivenNetwork):
         return (np.exp(self._effects @ values).T * self._tables.constants).T
 
     def network(self) -> Network:
-        factor, count = np.exp(self._effects @ self.values).tolist(), self.size
+        factor = np.exp(self._effects @ self.values).tolist()
+        count = self.size
         return self.base.with_reactions(
             tuple(
                 replace(

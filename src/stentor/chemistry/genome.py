@@ -113,7 +113,8 @@ class Genome:
         reactions = []
         for place, members in enumerate(structure.reactions):
             left, right = (side(*map(ids.__getitem__, each)) for each in members)
-            forward, reverse = float(constants[place]), float(constants[count + place])
+            forward = float(constants[place])
+            reverse = float(constants[count + place])
             if reverse > forward:
                 left, right, forward, reverse = right, left, reverse, forward
             reactions.append(Reaction(f"R{place + 1}", left, right, forward, reverse))

@@ -75,7 +75,8 @@ def with_recruit(genome: Genome, rng: Random) -> Genome:
 
 def with_dormant_sources(genome: Genome, count: int, rng: Random) -> Genome:
     """The same network, with up to `count` reactions that would make its last species, at rates of zero."""
-    draft, chemistry = genome.draft(), genome.chemistry
+    draft = genome.draft()
+    chemistry = genome.chemistry
     *present, last = draft.species
     for _ in range(4 * count):
         left = tuple(rng.choices(present, k=1 if rng.random() < 0.25 else 2))

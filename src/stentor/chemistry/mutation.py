@@ -67,7 +67,9 @@ def mutate(genome: Genome, sigma: float, rng: np.random.Generator) -> tuple[Geno
     add, delete, swap = rng.random(3).tolist()
     if min(add, delete) >= 5 * sigma and swap >= sigma:
         return mutant, ()
-    draft, choices, happened = mutant.draft(), python_random(rng), []
+    draft = mutant.draft()
+    choices = python_random(rng)
+    happened = []
     if add < 5 * sigma and _add_reaction(draft, choices):
         happened.append("add")
     if delete < 5 * sigma and draft.rates:

@@ -81,10 +81,8 @@ class Structure:
         place = {label: number for number, label in enumerate(self.species)}
         fluxes = []
         for reactants, products in self.reactions:
-            left, right = (
-                tuple([place[each] for each in reactants]),
-                tuple([place[each] for each in products]),
-            )
+            left = tuple([place[each] for each in reactants])
+            right = tuple([place[each] for each in products])
             changes = [(each, right.count(each) - left.count(each)) for each in dict.fromkeys(left + right)]
             changes = [(each, change) for each, change in changes if change and each not in self.clamped]
             fluxes.append(Flux(left, right if self.chemistry.is_reversible else (), changes))
@@ -125,8 +123,10 @@ class Structure:
         return self.expression(*self.live)
 
     def expression(self, species: Sequence[int], reactions: Sequence[int]) -> Expression:
-        settings, first_rate = self.chemistry.settings, 4 * len(self.species)
-        reversible, count = self.chemistry.is_reversible, len(reactions)
+        settings = self.chemistry.settings
+        first_rate = 4 * len(self.species)
+        reversible = self.chemistry.is_reversible
+        count = len(reactions)
         source = [first_rate + each for each in reactions] * 2
         source += [4 * each * (not settings.dilution) + DECAY for each in species]
         source += [4 * each + which for which in (INFLOW, INITIAL) for each in species]
@@ -150,7 +150,8 @@ class Structure:
     @cached_property
     def limits(self) -> tuple[Floats, Floats]:
         """The allowed range of every value. One that must stay as given has a range of no width."""
-        settings, count = self.chemistry.settings, len(self.species)
+        settings = self.chemistry.settings
+        count = len(self.species)
         least_decay, most_decay = settings.dilution or (0.0, MOST_DECAY)
         slowest, fastest = self.chemistry.rate_range
         lower = np.array([0.0, 0.0, least_decay, 0.0] * count + [slowest] * len(self.reactions))

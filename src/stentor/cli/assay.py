@@ -42,10 +42,12 @@ def command(
     with progress_display() as progress:
         if len(models) > 1 or models[0].is_dir():
             many = stentor.assay_many(models, time_limit=time_limit, progress=progress, **given)
-            result, as_text = str(many), many.results.to_json(orient="records")
+            result = str(many)
+            as_text = many.results.to_json(orient="records")
         else:
             one = stentor.assay(models[0], figures=figures, **given)
-            result, as_text = str(one), json.dumps(one.to_data())
+            result = str(one)
+            as_text = json.dumps(one.to_data())
     if not as_json:
         return conclude(result, folder)
     print(as_text)

@@ -38,7 +38,8 @@ def progress_display() -> Iterator[Progress]:
         kind = "figures" if any(map(str.isdigit, text)) else text
         if kind != last_kind or time.monotonic() - printed > _SECONDS_BETWEEN_LINES:
             print(text, file=sys.stderr, flush=True)
-            printed, last_kind = time.monotonic(), kind
+            printed = time.monotonic()
+            last_kind = kind
 
     yield write
 

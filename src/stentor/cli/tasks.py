@@ -29,7 +29,8 @@ def command(
             raise stentor.StentorError(f"'{task}' is not written in TOML; {', '.join(IN_TOML)} are")
         print(text, end="")
         return
-    loaded, out = stentor.get_task(task, **options.settings(set_)), out or Path(f"{Path(task).stem}.svg")
+    loaded = stentor.get_task(task, **options.settings(set_))
+    out = out or Path(f"{Path(task).stem}.svg")
     refuse_existing(out, overwrite)
     stentor.preview_task(loaded).save(out)
     print(f"{loaded}\n\nDrawn in {out}")

@@ -48,7 +48,8 @@ class Accurate(OfNetwork):
         readings = self.recorded(batch)
         if not (is_defined := np.isfinite(readings)).all():
             first = int(is_defined.argmin())
-            name, time = batch.ports[batch.samples.port[first]], batch.samples.time[first]
+            name = batch.ports[batch.samples.port[first]]
+            time = batch.samples.time[first]
             raise SolverError(
                 f"the rule for {name} has no value at time {time:g}, as when it divides by zero"
             )
@@ -63,8 +64,11 @@ class Accurate(OfNetwork):
         return self._solved(tables, batch, smallest_level(self.species, batch, inflows))
 
     def _solved(self, tables: Tables, batch: Batch, level: float) -> Floats:
-        wiring, constants, species = tables.wiring, tables.constants.copy(), len(tables.states)
-        kicking, sparsity = wired_kicking(wiring, constants, batch), sparsity_of(wiring)
+        wiring = tables.wiring
+        constants = tables.constants.copy()
+        species = len(tables.states)
+        kicking = wired_kicking(wiring, constants, batch)
+        sparsity = sparsity_of(wiring)
         if self.drain:
             constants[-2 * species : -species] -= self.drain * np.array(
                 [name in self.network.reacting for name in tables.states]
@@ -76,7 +80,8 @@ class Accurate(OfNetwork):
         is_small = species <= _FEW_SPECIES and self.network.is_mass_action
         width = 1 if len(batch.series) <= 2 and not is_small else _LANES
         timeline = _timeline(batch, width, switching_times(self.network, batch.samples.time.max(initial=0)))
-        readings, rows = np.empty(len(batch.samples.time)), rows_needed(wiring) + sparsity.rows_needed
+        readings = np.empty(len(batch.samples.time))
+        rows = rows_needed(wiring) + sparsity.rows_needed
         leaps = batch.has_long_rests or not is_small
         explicit = RungeKutta(
             self.tolerance, 1e-3 * self.tolerance * level, 1e-140, False, 5.0, _TABLEAU, leaps
@@ -90,7 +95,8 @@ class Accurate(OfNetwork):
             attempts += [(method, Allowance(_MOST_WORK / rows, 100.0)) for method in (explicit, implicit)]
 
         def solve(groups: range, halt: Ints) -> None:
-            space, attempt = np.empty((rows, 1)) if width == 1 else empty_rows(rows, np.float64), 0
+            space = np.empty((rows, 1)) if width == 1 else empty_rows(rows, np.float64)
+            attempt = 0
             for group in groups:
                 tracks = (width * group, min(width * (group + 1), len(batch.series)))
                 while True:

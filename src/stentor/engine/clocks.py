@@ -85,7 +85,8 @@ def set_span(system: System, memory: Pointer, lane: int, span: float, dosed: boo
 @inlined
 def _plan(clock: Rows, memory: Pointer) -> bool:
     """Sets each lane's `STEP`, and says whether time can still move on."""
-    done, left = clock[DONE], clock[SPAN] - clock[DONE]
+    done = clock[DONE]
+    left = clock[SPAN] - clock[DONE]
     if not memory[LEAPING]:
         clock[MOVING] = is_below(0.0, left)
     planned = choose(clock[DOSED], smaller(clock[NEXT_STEP], clock[STEP_AFTER_DOSE]), clock[NEXT_STEP])
@@ -98,7 +99,9 @@ def _plan(clock: Rows, memory: Pointer) -> bool:
 @inlined
 def _adjust(clock: Rows, memory: Pointer, order: float) -> None:
     """From the `ERROR` of a try, accepts it or not and chooses the next step."""
-    step, planned, error = clock[STEP], clock[NEXT_STEP], smaller(clock[ERROR], _VERY_LONG)
+    step = clock[STEP]
+    planned = clock[NEXT_STEP]
+    error = smaller(clock[ERROR], _VERY_LONG)
     falls_short = is_below(step, clock[SPAN] - clock[DONE])
     clock[ACCEPTED] = accepted = choose(clock[MOVING], is_below(error, 1.0), 0.0)
     log_error = (0.5 / order) * rough_log2(error + 1e-12)
@@ -125,7 +128,8 @@ def _begin_or_end_a_leap(clock: Rows, memory: Pointer, far: float) -> None:
         if any_below(far * clock[NEXT_STEP], left * is_below(memory[AGE_TO_LEAP], clock[AGE])):
             clock[EXPLICIT_STEP] = explicit = clock[NEXT_STEP]
             clock[MOVING] = is_below(30 * explicit, left) * is_below(4.0, clock[AGE])
-            clock[NEXT_STEP], memory[LEAPING] = 4 * explicit, 1.0
+            clock[NEXT_STEP] = 4 * explicit
+            memory[LEAPING] = 1.0
         return
     clock[MOVING] = clock[MOVING] * is_below(0.0, left)
     memory[LEAPING] += 1
@@ -134,7 +138,8 @@ def _begin_or_end_a_leap(clock: Rows, memory: Pointer, far: float) -> None:
         if any_below(pays, clock[MOVING]):  # As in an oscillation, or in a transient that is not over.
             memory[AGE_TO_LEAP] = min(2 * memory[AGE_TO_LEAP], 2000.0)
         clock[AGE] = choose(clock[MOVING], pays * clock[AGE], clock[AGE])
-        clock[MOVING], memory[LEAPING] = clock[MOVING] * pays, 1.0
+        clock[MOVING] = clock[MOVING] * pays
+        memory[LEAPING] = 1.0
     if not any_below(0.0, clock[MOVING]):
         clock[NEXT_STEP] = clock[EXPLICIT_STEP]
         memory[LEAPING], memory[STALE] = 0.0, 1.0
@@ -153,7 +158,9 @@ def _is_over(system: System, ceiling: float) -> bool:
 def _advance_adaptively(
     method: RungeKutta, system: System, memory: Pointer, running: int, halt: Pointer
 ) -> int:
-    clocks, shared, no_lanes = system.clocks, system.shared_clock, 0.0 * system.state[system.species]
+    clocks = system.clocks
+    shared = system.shared_clock
+    no_lanes = 0.0 * system.state[system.species]
     while True:
         memory[STEPS_LEFT] -= 1
         if memory[STEPS_LEFT] < 0:
@@ -164,9 +171,11 @@ def _advance_adaptively(
             return DIVERGED
         step = no_lanes + numbers(shared, STEP)[0] if memory[SHARED] else clocks[STEP]
         if method.is_stiff or memory[LEAPING]:
-            error, order = attempt_implicit(method, system, step), IMPLICIT_ORDER
+            error = attempt_implicit(method, system, step)
+            order = IMPLICIT_ORDER
         else:
-            error, order = attempt_explicit(method, system, step, memory[STALE] > 0), method.order
+            error = attempt_explicit(method, system, step, memory[STALE] > 0)
+            order = method.order
         memory[STALE] = 0.0
         if memory[SHARED]:
             shared[ERROR] = greatest(error, _VERY_LONG)

@@ -55,7 +55,8 @@ class Exam:
     def cases(self, owner: Task, check: Check, numbers: Sequence[int], watched: Sequence[str]) -> Batch:
         """`watched` are the names under which to read every species, for a check that does."""
         drawn = [(series, number) for number in numbers for series in self.case(owner, check, number)]
-        series, ports = [each for each, _ in drawn], self.task.ports
+        series = [each for each, _ in drawn]
+        ports = self.task.ports
         if check.every_species:
             series = [
                 replace(each, targets=dict.fromkeys(watched, next(iter(each.targets.values()))))
@@ -115,7 +116,8 @@ class Exam:
 
 
 def _furthest_case(batch: Batch, readings: Floats) -> int:
-    samples, first = batch.samples, batch.protocol.min()
+    samples = batch.samples
+    first = batch.protocol.min()
     errors = samples.weight * (batch.observed(readings)[:, 0].astype(float) - samples.ideal) ** 2
     return int(first + np.bincount(batch.protocol[samples.series] - first, errors).argmax())
 

@@ -32,7 +32,8 @@ def run_until(
     if deadline == math.inf and threading.current_thread() is not threading.main_thread():
         work(NEVER)
         return
-    halt, outcome = np.zeros(1, np.int64), Future[object]()
+    halt = np.zeros(1, np.int64)
+    outcome = Future[object]()
 
     def run() -> None:
         try:

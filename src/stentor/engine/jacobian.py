@@ -41,7 +41,9 @@ def factorise(system: System, shift: Lanes) -> Rows:
     factors = from_row(partials, pattern.partial_starts[system.flux_count])
     _fill_partials(system, partials)
     for k in range(system.species):
-        i, first, last = pattern.order[k], pattern.row_starts[k], pattern.row_starts[k + 1]
+        i = pattern.order[k]
+        first = pattern.row_starts[k]
+        last = pattern.row_starts[k + 1]
         for at in range(first, last):
             row[pattern.columns[at]] = 0.0
         row[i] = 0.0 - system.constants[2 * system.flux_count + i]

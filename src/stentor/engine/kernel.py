@@ -62,43 +62,43 @@ def walk(
     """Fills `readings` for a range of tracks. Gives the status, with the time after which it stopped."""
     is_general = len(generality) > 0
     system = lay_out(wiring, sparsity, constants, timeline.holds, workspace, used, is_general)
-    times, entries, ports, out = (
-        pointer(timeline.times),
-        pointer(timeline.entries),
-        pointer(wiring.ports),
-        pointer(readings),
-    )
-    clocks, bounds = timeline.clocks, pointer(timeline.bounds)
-    remembered, levels = np.empty(MEMORY), np.empty(system.species)
-    places, stops = np.empty(clocks, np.int64), np.empty(clocks)
+    times = pointer(timeline.times)
+    entries = pointer(timeline.entries)
+    ports = pointer(wiring.ports)
+    out = pointer(readings)
+    clocks = timeline.clocks
+    bounds = pointer(timeline.bounds)
+    remembered = np.empty(MEMORY)
+    levels = np.empty(system.species)
+    places = np.empty(clocks, np.int64)
+    stops = np.empty(clocks)
     memory, place, now = pointer(remembered), pointer(places), pointer(stops)
-    has_time, operations, halted = (
-        wiring.has_time and is_general,
-        len(wiring.tape.operations) // 4,
-        pointer(halt),
-    )
+    has_time = wiring.has_time and is_general
+    operations = len(wiring.tape.operations) // 4
+    halted = pointer(halt)
     reach = 1 + 3 * SWITCH_MARGIN if has_time else 1.0
     for first_track in range(tracks[0], tracks[1], clocks):
         start(system, wiring)
         wind_up(system, memory, clocks == 1, allowance.at_start)
         running = waiting = (1 << min(clocks, tracks[1] - first_track)) - 1
         for clock in range(min(clocks, tracks[1] - first_track)):
-            place[clock], now[clock] = bounds[first_track + clock], 0.0
+            place[clock] = bounds[first_track + clock]
+            now[clock] = 0.0
         left_at = 0.0
         while True:
             is_observed = False
             while waiting:
                 clock = trailing_zeros(waiting)
                 waiting &= waiting - 1
-                entry, end, dosed = place[clock], bounds[first_track + clock + 1], False
+                entry = place[clock]
+                end = bounds[first_track + clock + 1]
+                dosed = False
                 while entry < end and (times[entry] <= reach * now[clock] or entries[5 * entry] == RESTORE):
                     at = 5 * entry
-                    action, first, count, slot = (
-                        entries[at],
-                        entries[at + 2] + clock,
-                        entries[at + 3],
-                        entries[at + 4],
-                    )
+                    action = entries[at]
+                    first = entries[at + 2] + clock
+                    count = entries[at + 3]
+                    slot = entries[at + 4]
                     port = ports[entries[at + 1]]
                     row = numbers(system.state, port)
                     dosed |= action != SAMPLE
@@ -121,11 +121,13 @@ def walk(
                             out[slot + lane] = row[lane]
                     elif action == SAVE:
                         for i in range(system.species):
-                            system.saved[2 * i], system.saved[2 * i + 1] = system.state[i], system.free[i]
+                            system.saved[2 * i] = system.state[i]
+                            system.saved[2 * i + 1] = system.free[i]
                     elif action == RESTORE:
                         now[clock] = times[entry]
                         for i in range(system.species):
-                            system.state[i], system.free[i] = system.saved[2 * i], system.saved[2 * i + 1]
+                            system.state[i] = system.saved[2 * i]
+                            system.free[i] = system.saved[2 * i + 1]
                     elif action == KICK:
                         for lane in range(first, first + count):
                             _kick_lane(system, lane, levels, timeline.amounts[entry], slot, kicking)
@@ -140,7 +142,9 @@ def walk(
                     running &= ~(1 << clock)
                     continue
                 set_span(system, memory, clock, times[entry] - now[clock], dosed)
-                place[clock], left_at, now[clock] = entry, now[clock], times[entry]
+                place[clock] = entry
+                left_at = now[clock]
+                now[clock] = times[entry]
                 memory[STEPS_LEFT] += allowance.per_stop
             if not running:
                 break

@@ -44,7 +44,8 @@ def wired_kicking(wiring: Wiring, constants: Floats, batch: Batch) -> Kicking:
     """For one vector of constants, or constants × variants. A step whose rate is zero breaks no total."""
     if not len(batch.kicks.time):
         return NO_KICKS
-    species, fluxes = len(wiring.keys), len(wiring.factors) // 4
+    species = len(wiring.keys)
+    fluxes = len(wiring.factors) // 4
     runs = np.count_nonzero(constants.reshape(len(constants), -1), axis=1)
     real = wiring.sources != END
     changes = np.zeros((species, fluxes))
@@ -63,7 +64,9 @@ def wired_kicking(wiring: Wiring, constants: Floats, batch: Batch) -> Kicking:
 def kick(levels: Floats, share: float, key: int, kicking: Kicking) -> None:
     """The nearest allowed state is found by ascent on the totals' Lagrange multipliers."""
     moved, conserved = kicking.moved, kicking.conserved
-    before, pushed, size = np.empty(len(moved)), np.empty(len(moved)), kicking.floor
+    before = np.empty(len(moved))
+    pushed = np.empty(len(moved))
+    size = kicking.floor
     for i in range(len(moved)):
         before[i] = max(0.0, levels[moved[i]])
         size += before[i]

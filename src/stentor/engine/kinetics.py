@@ -62,7 +62,8 @@ class System(NamedTuple):
 
 def rows_needed(wiring: Wiring) -> int:
     """Working rows up to `spare`."""
-    species, tape = len(wiring.keys), wiring.tape
+    species = len(wiring.keys)
+    tape = wiring.tape
     state = species + 2 + len(tape.operations) // 4 + len(tape.values)
     return 2 * state + len(wiring.factors) // 4 + (MOST_STAGES + 3) * species + CLOCK_ROWS
 
@@ -77,7 +78,9 @@ def lay_out(
     used: Used,
     is_general: bool,
 ) -> System:
-    species, flux_count, tape = len(wiring.keys), len(wiring.factors) // 4, wiring.tape
+    species = len(wiring.keys)
+    flux_count = len(wiring.factors) // 4
+    tape = wiring.tape
     state_rows = species + 2 + len(tape.operations) // 4 + len(tape.values)
     state = as_rows(workspace, used)
     trial = from_row(state, state_rows)
@@ -125,7 +128,8 @@ def lay_out(
 @inlined
 def start(system: System, wiring: Wiring) -> None:
     tape, n = wiring.tape, system.species
-    first_fitted, first_value = 2 * system.flux_count + 2 * n, n + 2 + len(tape.operations) // 4
+    first_fitted = 2 * system.flux_count + 2 * n
+    first_value = n + 2 + len(tape.operations) // 4
     for i in range(n):
         system.state[i] = system.constants[first_fitted + len(tape.fitted) + i]
         system.free[i] = 1.0
@@ -150,7 +154,8 @@ def fill_fluxes(system: System, x: Rows) -> None:
 @inlined
 def slope(system: System, x: Rows, i: int) -> Lanes:
     """How fast species i changes, once `fill_fluxes` has run. It reads no other species' row."""
-    decay, term = 2 * system.flux_count + i, system.starts[i] + 0
+    decay = 2 * system.flux_count + i
+    term = system.starts[i] + 0
     total = system.constants[decay + system.species] - system.constants[decay] * x[i]
     while system.sources[term] != END:
         total += system.coefficients[term] * system.flux[system.sources[term]]

@@ -45,7 +45,8 @@ class LanesType(types.Type):
     """Held as `parts` vectors of one `width`, because LLVM takes a vector of 24 apart into single numbers."""
 
     def __init__(self, dtype: Any, used: int) -> None:
-        self.dtype, self.width = dtype, used & -used
+        self.dtype = dtype
+        self.width = used & -used
         self.parts = used // self.width
         super().__init__(f"Lanes({dtype}, {used})")
 
@@ -167,7 +168,8 @@ def _emitter(build: Callable[..., Any], join: Any = None) -> Any:
     """Applies `build` to each part of the operands, any of which may be a plain number. `join` reduces the parts."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes, pairs = _lanes_among(*signature.args), zip(arguments, signature.args, strict=True)
+        lanes = _lanes_among(*signature.args)
+        pairs = zip(arguments, signature.args, strict=True)
         operands = [_vectors(context, builder, value, kind, lanes) for value, kind in pairs]
         parts = [build(builder, *vectors) for vectors in zip(*operands, strict=True)]
         return reduce(partial(join, builder), parts) if join else cgutils.pack_array(builder, parts)
@@ -289,7 +291,8 @@ def _through_single_bits(to_bits: bool) -> Any:
     return operation
 
 
-rough_log2, rough_exp2 = _through_single_bits(True), _through_single_bits(False)
+rough_log2 = _through_single_bits(True)
+rough_exp2 = _through_single_bits(False)
 """Good to about 6%, which is enough for choosing a step."""
 
 

@@ -40,7 +40,8 @@ def _translating_errors() -> Iterator[None]:
 
 def _names_in(*parts: Any) -> set[str]:
     """All that the formulas of these SBML elements read."""
-    waiting, names = [part.getMath() for part in parts if part is not None and part.isSetMath()], set()
+    waiting = [part.getMath() for part in parts if part is not None and part.isSetMath()]
+    names = set()
     while waiting:
         node = waiting.pop()
         waiting += [node.getChild(number) for number in range(node.getNumChildren())]
@@ -98,7 +99,8 @@ class RoadRunner:
         }
 
     def acting_on(self, outputs: Sequence[str]) -> list[str]:
-        model, fixed = self._document.getModel(), {each.id for each in self.species if each.boundary}
+        model = self._document.getModel()
+        fixed = {each.id for each in self.species if each.boundary}
         links = []
         for reaction in model.getListOfReactions():
             members = {
@@ -115,7 +117,8 @@ class RoadRunner:
     def _kicking(self, runner: Any, batch: Batch) -> tuple[list[str], Kicking]:
         """The species that reactions or rate rules change, as selections, and how to kick them."""
         model = runner.model
-        floating, driven = model.getFloatingSpeciesIds(), set(runner.getRateRuleIds())
+        floating = model.getFloatingSpeciesIds()
+        driven = set(runner.getRateRuleIds())
         names = [each.id for each in self.species if each.id in driven or each.id in floating]
         volumes = {
             each.getId(): each.getCompartment() for each in self._document.getModel().getListOfSpecies()
@@ -141,14 +144,16 @@ class RoadRunner:
         """This takes two moments, which are too short to matter."""
         handles = handles_of(species)
         kept = runner[f"[{species}]"] if action in (ADD, RELEASE) else 0.0
-        runner[handles.level], runner[handles.due] = amount / self.per_level + kept, now + moment
+        runner[handles.level] = amount / self.per_level + kept
+        runner[handles.due] = now + moment
         if action in (HOLD, RELEASE):
             runner[handles.grip] = float(action == HOLD)
         runner.simulate(times=[now, now + 2 * moment])
         runner[handles.due] = 1e300
 
     def _live(self, runner: Any, batch: Batch, timeline: Timeline, entries: range, out: Floats) -> None:
-        selections, times = [f"[{port}]" for port in batch.ports], timeline.times / self.per_time
+        selections = [f"[{port}]" for port in batch.ports]
+        times = timeline.times / self.per_time
         first, last, now = entries.start, entries.stop, 0.0
         doses = first + np.flatnonzero(timeline.entries[first:last, 0] != SAMPLE)
         for begin, dose in zip((first, *(doses + 1)), (*doses, last), strict=True):
@@ -156,12 +161,14 @@ class RoadRunner:
             grid, place = np.unique(wanted, return_inverse=True)
             # CVODE refuses a step of only a rounding error.
             distinct = np.diff(grid, prepend=-np.inf) > 1e-13 * grid[-1]
-            grid, place = grid[distinct], (np.cumsum(distinct) - 1)[place]
+            grid = grid[distinct]
+            place = (np.cumsum(distinct) - 1)[place]
             if len(grid) > 1:
                 values = np.asarray(runner.simulate(times=grid.tolist(), selections=selections))
             else:
                 values = np.array([[runner[each] for each in selections]])
-            read, now = timeline.entries[begin:dose], float(wanted[-1])
+            read = timeline.entries[begin:dose]
+            now = float(wanted[-1])
             out[read[:, 4]] = self.per_level * values[place[1:-1], read[:, 1]]
             if dose == last:
                 break
@@ -182,7 +189,8 @@ class RoadRunner:
         if strangers := set(batch.ports).difference(self.variables):
             raise unknown("species", min(strangers), self.variables)
         require_dosable(self.assigned, batch.dosed)
-        timeline, out = series_in_lanes(batch, 1), np.empty(len(batch.samples.time))
+        timeline = series_in_lanes(batch, 1)
+        out = np.empty(len(batch.samples.time))
         held = frozenset(name for each in batch.series for name in each.levels).intersection(batch.dosed)
         in_task_units = [replace(each, initial=self.per_level * each.initial) for each in self.species]
         level = smallest_level(in_task_units, batch) / self.per_level

@@ -82,7 +82,8 @@ def tables_of(network: Network, ports: Sequence[str], dtype: type, fitted: Colle
         Flux((recorder.row(formula),), (), [(recorder.row(name), 1.0)])
         for name, formula in network.rate_rules.items()
     ]
-    factors, read_rows = factor_rows(fluxes, recorder), port_rows(recorder, network, ports)
+    factors = factor_rows(fluxes, recorder)
+    read_rows = port_rows(recorder, network, ports)
     keys = np.full(len(states), NOT_A_SPECIES, np.uint32)
     species = [name for name in network.ids if name in states]
     keys[: len(species)] = keys_of(species)

@@ -43,9 +43,11 @@ class Recorder:
         constants: Mapping[str, float] | None = None,
         fitted: Collection[str] = (),
     ) -> None:
-        self._constants, self._fitted = constants or {}, fitted
+        self._constants = constants or {}
+        self._fitted = fitted
         self._names: dict[Any, Row] = {name: row for row, name in enumerate(states)}
-        self.one, self._first = len(states), len(states) + 2
+        self.one = len(states)
+        self._first = len(states) + 2
         self._operations: list[tuple[int, Row, Row, Row]] = []
         self._known: dict[tuple[int, Row, Row, Row], Row] = {}
         self._values: dict[Formula, Row] = {}
@@ -99,7 +101,9 @@ class Recorder:
             fixed = [each for each, row in zip(arguments, varying, strict=True) if row is None]
             factor = self.value(("*", 1.0, *fixed)) if fixed else self.one
             return reduce(partial(self.do, MULTIPLY), [row for row in varying if row is not None], factor)
-        rows = [self.value(each) if row is None else row for each, row in zip(arguments, varying, strict=True)]
+        rows = [
+            self.value(each) if row is None else row for each, row in zip(arguments, varying, strict=True)
+        ]
         if operation == "^" and varying[1] is None and names_in(arguments[1]).isdisjoint(self._fitted):
             exponent = float(evaluate(arguments[1], self._constants))
             if exponent % 1 == 0 and abs(exponent) <= _LONGEST_PRODUCT:
@@ -131,7 +135,10 @@ class Recorder:
         return self.do(MULTIPLY, self.value(-1.0), row)
 
     def _applied(self, operation: str, rows: list[Row]) -> Row:
-        do, one, a, b = self.do, self.one, rows[0], rows[-1]
+        do = self.do
+        one = self.one
+        a = rows[0]
+        b = rows[-1]
         match operation:
             case "-":
                 return self._negative(a)
@@ -196,7 +203,8 @@ class Recorder:
     def _gradient(self, row: Row, known: Mapping[Row, dict[Row, Row]]) -> dict[Row, Row]:
         """From states' rows to the rows of derivatives, leaving out those that are zero."""
         code, a, b, condition = self._operations[row - self._first]
-        of_a, of_b = known.get(a, {}), known.get(b, {}) if code <= POWER else {}
+        of_a = known.get(a, {})
+        of_b = known.get(b, {}) if code <= POWER else {}
         if code in (LESS, tape.FLOOR):
             return {}
         if code == CHOOSE:
@@ -221,7 +229,8 @@ class Recorder:
             for row in range(self._first, wanted[-1] + 1):
                 gradients[row] = self._gradient(row, gradients)
             self._derivatives = [(row, *pair) for row in wanted for pair in gradients[row].items()]
-        self._ends, self._known = (laws, len(self._operations)), known_before
+        self._ends = (laws, len(self._operations))
+        self._known = known_before
 
     def placed(self, rows: Any) -> Ints:
         """The final rows, once all is recorded."""

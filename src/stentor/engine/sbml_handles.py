@@ -40,7 +40,9 @@ def _add_grip(model: Any, name: str, reactions: list[Any]) -> None:
 
 def _add_dosing(model: Any, name: str) -> None:
     """By an event, since a level that is merely set between two simulations triggers none of the model's own."""
-    handles, species, event = handles_of(name), model.getSpecies(name), model.createEvent()
+    handles = handles_of(name)
+    species = model.getSpecies(name)
+    event = model.createEvent()
     species.setConstant(False)
     event.setUseValuesFromTriggerTime(True)
     trigger, change = event.createTrigger(), event.createEventAssignment()

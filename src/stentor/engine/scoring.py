@@ -88,7 +88,8 @@ def score_readings(readings: Floats, task: Task, batch: Batch) -> Score:
     draws = max(1, int(batch.protocol.max()) + 1)
     if task.objective:
         return Score(float(np.square(task.objective(batch, readings[:, None])).sum()), protocols=draws)
-    observed, part = batch.observed(readings), batch.part[batch.samples.series]
+    observed = batch.observed(readings)
+    part = batch.part[batch.samples.series]
     parts, influences = [], []
     for number, each in enumerate(task.parts):
         of_part, influence = _pooled(observed, batch, part == number)
@@ -122,7 +123,8 @@ def _mean_of(parts: list[Score], influences: list[Floats], draws: int) -> Score:
         values = [getattr(each, name) for each in parts]
         return None if None in values else float(np.mean(values))
 
-    skill, drawn = mean("skill"), [each for each in influences if len(each)]
+    skill = mean("skill")
+    drawn = [each for each in influences if len(each)]
     interval = _interval(skill, np.sum(drawn, axis=0) / len(parts)) if skill is not None and drawn else None
     return Score(
         float(np.mean([each.error for each in parts])), skill, interval, mean("blind"), mean("ideal"), draws

@@ -42,7 +42,8 @@ def sparsity_of(wiring: Wiring) -> Sparsity:
 
 @njit(cache=True, nogil=True)
 def _partials(factors: Ints, derivatives: Ints, species: int) -> tuple[Ints, Ints]:
-    fluxes, rows = len(factors) // 4, species + 2
+    fluxes = len(factors) // 4
+    rows = species + 2
     for row in factors:
         rows = max(rows, row + 1)
     first, count = np.zeros(rows, np.int64), np.zeros(rows, np.int64)
@@ -52,7 +53,9 @@ def _partials(factors: Ints, derivatives: Ints, species: int) -> tuple[Ints, Int
     total = 0
     for row in factors:
         total += count[row] + (row < species)
-    starts, partials, end = np.zeros(fluxes + 1, np.uint32), np.empty(4 * total, np.uint32), 0
+    starts = np.zeros(fluxes + 1, np.uint32)
+    partials = np.empty(4 * total, np.uint32)
+    end = 0
     for place in range(len(factors)):
         row, flux = factors[place], place // 4
         for number in range(count[row] + (row < species)):
@@ -72,7 +75,9 @@ def _eliminated(
 ) -> tuple[Ints, Ints, Ints, Ints, Ints]:
     """Markowitz's rule on the diagonal: next comes the species whose elimination could fill in least."""
     n = len(starts) - 1
-    present, in_row, in_column = np.zeros((n, n), np.bool_), np.zeros(n, np.int64), np.zeros(n, np.int64)
+    present = np.zeros((n, n), np.bool_)
+    in_row = np.zeros(n, np.int64)
+    in_column = np.zeros(n, np.int64)
     for i in range(n):
         present[i, i] = True
         for term in range(starts[i], starts[i + 1]):
@@ -82,12 +87,15 @@ def _eliminated(
         for j in range(n):
             in_row[i] += present[i, j]
             in_column[j] += present[i, j]
-    order, done, entries = np.empty(n, np.uint32), np.zeros(n, np.bool_), 0
+    order = np.empty(n, np.uint32)
+    done = np.zeros(n, np.bool_)
+    entries = 0
     for k in range(n):
         pivot, least = 0, n * n
         for i in range(n):
             if not done[i] and (in_row[i] - 1) * (in_column[i] - 1) < least:
-                pivot, least = i, (in_row[i] - 1) * (in_column[i] - 1)
+                pivot = i
+                least = (in_row[i] - 1) * (in_column[i] - 1)
         order[k], done[pivot] = pivot, True
         entries += in_row[pivot] + in_column[pivot] - 1
         for i in range(n):
@@ -99,12 +107,11 @@ def _eliminated(
                     present[i, j] |= fills
                     in_row[i] += fills
                     in_column[j] += fills
-    row_starts, diagonal, row_ends = (
-        np.zeros(n + 1, np.uint32),
-        np.empty(n, np.uint32),
-        np.empty(n, np.uint32),
-    )
-    columns, end = np.empty(entries, np.uint32), 0
+    row_starts = np.zeros(n + 1, np.uint32)
+    diagonal = np.empty(n, np.uint32)
+    row_ends = np.empty(n, np.uint32)
+    columns = np.empty(entries, np.uint32)
+    end = 0
     for k in range(n):
         for column in order:
             if column == order[k]:

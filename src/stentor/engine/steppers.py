@@ -101,7 +101,8 @@ def _squared_error(method: RungeKutta, system: System, i: int, error: Lanes) -> 
 def attempt_explicit(method: RungeKutta, system: System, h: Lanes, slopes_are_stale: bool) -> Lanes:
     """Leaves the proposed state in `trial`, and gives each lane's squared error over its tolerance."""
     x, trial, k, n = system.state, system.trial, system.slopes, system.species
-    weights, last = method.tableau, len(method.tableau) - 1
+    weights = method.tableau
+    last = len(method.tableau) - 1
     if slopes_are_stale:
         fill_fluxes(system, x)
         for i in range(n):

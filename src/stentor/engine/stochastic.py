@@ -74,32 +74,46 @@ def _run(
     halt: Ints,
 ) -> int:
     """Gives `_FINISHED`, `_TOO_MANY_EVENTS`, or the number of a step whose law went negative or had no value."""
-    steps, species, tape = len(tables.rates), len(tables.initial), tables.tape
-    rates, laws, scale = pointer(tables.rates), pointer(tables.laws), pointer(tables.per_concentration)
+    steps = len(tables.rates)
+    species = len(tables.initial)
+    tape = tables.tape
+    rates = pointer(tables.rates)
+    laws = pointer(tables.laws)
+    scale = pointer(tables.per_concentration)
     factors, needs = _pointers(tables.factors), _pointers(tables.needs)
     changes, affected = _pointers(tables.changes), _pointers(tables.affected)
-    propensity, counts, free = pointer(work), pointer(work[steps:]), pointer(work[steps + species :])
-    rows, value = as_rows(work[steps + 2 * species :], (True,)), pointer(work[steps + 2 * species :])
-    operations, operation_count = pointer(tape.operations), len(tape.operations) // 4
+    propensity = pointer(work)
+    counts = pointer(work[steps:])
+    free = pointer(work[steps + species :])
+    rows = as_rows(work[steps + 2 * species :], (True,))
+    value = pointer(work[steps + 2 * species :])
+    operations = pointer(tape.operations)
+    operation_count = len(tape.operations) // 4
     value[species], has_laws = 1.0, False
     for place in range(len(tape.values)):
         value[species + 2 + operation_count + place] = tape.values[place]
     for step in range(steps):
         has_laws |= laws[step] != species
     for series in range(first, last):
-        state, events_left = stream(seed, series), most_events
+        state = stream(seed, series)
+        events_left = most_events
         for i in range(species):
             state, whole = _whole(state, tables.initial[i])
             counts[i], free[i] = (tables.initial[i], 0.0) if tables.is_fixed[i] else (whole, 1.0)
         # The next event's time survives a reading, so a path does not depend on when it is read.
-        now, due, total, dosed = 0.0, 0.0, 0.0, True
+        now = 0.0
+        due = 0.0
+        total = 0.0
+        dosed = True
         for entry in range(timeline.bounds[series], timeline.bounds[series + 1]):
             until = timeline.times[entry]
             while dosed or due < until:
                 chosen = 0
                 if not dosed:
                     state, chance = uniform(state)
-                    now, passed, mark = due, 0.0, chance * total
+                    now = due
+                    passed = 0.0
+                    mark = chance * total
                     for step in range(steps - 1):
                         passed += propensity[step]
                         chosen += passed < mark
@@ -140,7 +154,9 @@ def _run(
                 free[i] = action == RELEASE and not tables.is_fixed[i]
             level = timeline.amounts[entry] * scale[i] + (counts[i] if action in (ADD, RELEASE) else 0.0)
             state, whole = _whole(state, level)
-            counts[i], now, dosed = whole if free[i] else level, until, True
+            counts[i] = whole if free[i] else level
+            now = until
+            dosed = True
     return _FINISHED
 
 
@@ -164,7 +180,9 @@ class Stochastic(OfNetwork):
             raise StentorError(
                 f"more than {_MOST_MOLECULES:g} molecules of one species; choose a smaller volume"
             )
-        timeline, out, total = series_in_lanes(batch, 1), np.empty(len(batch.samples.time)), len(batch.series)
+        timeline = series_in_lanes(batch, 1)
+        out = np.empty(len(batch.samples.time))
+        total = len(batch.series)
         size = max(1, total // (8 * self.workers.count))
         rows = (
             len(tables.rates)
@@ -175,7 +193,8 @@ class Stochastic(OfNetwork):
         )
 
         def run(first: int, halt: Ints) -> None:
-            last, work = min(first + size, total), np.empty((rows, 1))
+            last = min(first + size, total)
+            work = np.empty((rows, 1))
             outcome = _run(tables, timeline, first, last, self.seed, self.most_events, work, out, halt)
             if outcome == _TOO_MANY_EVENTS:
                 raise SolverError(

@@ -18,7 +18,8 @@ SWITCH_MARGIN = 1e-12
 
 
 def _assigned_by_time(network: Network) -> dict[str, Formula]:
-    known, assigned = {TIME, *network.constants}, {}
+    known = {TIME, *network.constants}
+    assigned = {}
     for name, formula in network.assignments.items():
         if name not in known and names_in(formula) <= known:
             known.add(name)
@@ -56,10 +57,13 @@ def switching_times(network: Network, until: float) -> tuple[float, ...]:
     for condition in conditions:
         states = np.nan_to_num(evaluate(condition, on_grid))
         places = np.flatnonzero(np.diff(states))
-        early, late, before = grid[places], grid[places + 1], states[places]
+        early = grid[places]
+        late = grid[places + 1]
+        before = states[places]
         for _ in range(40 if len(places) else 0):
             middle = (early + late) / 2
             is_before = evaluate(condition, values_at(middle)) == before
-            early, late = np.where(is_before, middle, early), np.where(is_before, late, middle)
+            early = np.where(is_before, middle, early)
+            late = np.where(is_before, late, middle)
         switches += [early * (1 - SWITCH_MARGIN), late * (1 + SWITCH_MARGIN)]
     return tuple(np.unique(np.concatenate(switches)).tolist())

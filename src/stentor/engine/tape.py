@@ -63,7 +63,9 @@ def play(operations: Pointer, first: int, last: int, x: Rows, first_row: int, la
     """It is not inlined, so that networks of mass action pay nothing for it."""
     for number in range(first, last):
         at, row = 4 * number, first_row + number
-        code, a, b = operations[at], operations[at + 1], operations[at + 2]
+        code = operations[at]
+        a = operations[at + 1]
+        b = operations[at + 2]
         if code == MULTIPLY:
             x[row] = x[a] * x[b]
         elif code == ADD:

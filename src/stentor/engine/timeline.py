@@ -52,7 +52,8 @@ def _events(batch: Batch, per_sample: int, stops: Sequence[float] = ()) -> _Even
 
 def series_in_lanes(batch: Batch, width: int, stops: Sequence[float] = ()) -> Timeline:
     """Each lane runs another series of one network, all on one clock. There is one reading for each sample."""
-    events, count = _events(batch, 1, stops), len(batch.series)
+    events = _events(batch, 1, stops)
+    count = len(batch.series)
     # Spare lanes copy the last series' doses, so that they cannot fail where no real series does.
     copied = (events.series == count - 1) & (events.action != SAMPLE)
     lanes = np.where(copied, 1 + -count % width, 1)
@@ -87,7 +88,8 @@ def _with_shared_pasts(events: _Events, batch: Batch) -> _Events:
 
 def _sorted(events: _Events, group: Ints, groups: int, lane: Ints, lanes: Ints) -> Timeline:
     entries = np.stack((events.action, events.port, lane, lanes, events.slot), 1).astype(np.uint32)
-    times, reads = events.time, events.action == SAMPLE
+    times = events.time
+    reads = events.action == SAMPLE
     last_reading = np.full(groups, -1.0)
     np.maximum.at(last_reading, group[reads], times[reads])
     order = np.lexsort((events.action, times, group))

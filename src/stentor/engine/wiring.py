@@ -86,7 +86,8 @@ def gathering(fluxes: Sequence[Flux], species: int, dtype: type) -> tuple[Ints, 
 
 def wire(ids: Sequence[str], fluxes: Sequence[Flux], ports: Sequence[int | None], dtype: type) -> Wiring:
     """For mass action. A port that is None is a species left out of the tables; its doses go to the scrap row."""
-    recorder, scrap = Recorder(ids), len(ids) + 1
+    recorder = Recorder(ids)
+    scrap = len(ids) + 1
     factors = factor_rows(fluxes, recorder)
     is_plain = max(factors, default=0) < scrap
     return Wiring(

@@ -100,13 +100,16 @@ class Result:
     @cached_property
     def front(self) -> pd.DataFrame:
         """The best network of each size, as a table with a `network` column. A tested task adds `passed`."""
-        task, members = self.run.task, sorted(self.run.state.front, key=lambda each: each.passed)
+        task = self.run.task
+        members = sorted(self.run.state.front, key=lambda each: each.passed)
         # Sizes can repeat: one that passed outlasts one that did not, and decays do not count.
         by_size = {len(each.conversions): each for each in (*map(self.run.network_of, members), self.best)}
-        batch, winning = reporting_batch(task, _FRONT_PROTOCOLS), self.score
+        batch = reporting_batch(task, _FRONT_PROTOCOLS)
+        winning = self.score
 
         def row(network: Network) -> dict[str, Any]:
-            simulator, is_winner = self.run.evaluator.simulator(network), network == self.best
+            simulator = self.run.evaluator.simulator(network)
+            is_winner = network == self.best
             scored = winning if is_winner else score(simulator, task, batch)
             low, high = scored.interval or (None, None)
             listed: dict[str, Any] = {"reactions": len(network.conversions), "steps": len(network.steps)}

@@ -67,7 +67,8 @@ class Evolution:
 
     def restore(self, data: dict[str, Any]) -> None:
         self.state = SearchState.from_data(data["state"], self.search.chemistry)
-        self.seconds, self.history = data["seconds"], [Milestone(*row) for row in data["history"]]
+        self.seconds = data["seconds"]
+        self.history = [Milestone(*row) for row in data["history"]]
         self.is_outdated = data["definition"] != self._definition
 
     def network_of(self, member: Member) -> Network:
@@ -113,7 +114,8 @@ class Evolution:
         return self
 
     def _reason_to_stop(self) -> str:
-        settings, winner = self.settings, self.search.winner(self.state)
+        settings = self.settings
+        winner = self.search.winner(self.state)
         passed = winner is not None and winner.passed
         skill = self.search.estimated_skill(winner) if winner and passed else None
         # The estimate comes from the protocols that chose the winner, so it must clear the target with room.
@@ -136,7 +138,9 @@ class Evolution:
         return "the limit of effort" if self.state.evaluations >= MOST_EVALUATIONS_TO_PASS else ""
 
     def _record(self, progress: Progress) -> None:
-        state, settings, winner = self.state, self.settings, self.search.winner(self.state)
+        state = self.state
+        settings = self.settings
+        winner = self.search.winner(self.state)
         text = f"{self.seconds:5.1f} s  {state.evaluations:>10,} evaluations"
         if winner:
             skill = self.search.estimated_skill(winner)

@@ -133,7 +133,9 @@ def gather_evidence(specimen: Specimen, evaluator: Evaluator, search: SearchReco
             conditioning = _conditioning(network, core, task, evaluator)
         except SolverError as error:
             # These go far beyond the task, where a network that conserves nothing may blow up.
-            memory, shown, left_out = None, [], f"beyond the task {error}"
+            memory = None
+            shown = []
+            left_out = f"beyond the task {error}"
     memory = memory or Memory((), (), pd.DataFrame(), manipulations(core, task, evaluator))
     networks = {"whole network": network} | ({} if core is network else {"core": core})
     verdicts = {label: each.verdict for label, each in zip(networks, scores, strict=False) if each.verdict}

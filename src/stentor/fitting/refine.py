@@ -32,7 +32,9 @@ class Refined:
             said[:0] = [f"The fitted model FAILS the task's test: {self.verdict.evidence}.", ""]
         for label, scored in (("Before:", self.before), ("After: ", self.score)):
             outcome = (
-                "" if scored.verdict is None else f"; {'passes' if scored.verdict.passed else 'fails'} the test"
+                ""
+                if scored.verdict is None
+                else f"; {'passes' if scored.verdict.passed else 'fails'} the test"
             )
             said.append(f"{label} {scored}{outcome}")
         return "\n".join(said)

@@ -62,7 +62,8 @@ def write(network: Network) -> str:
     ]
     lines += _unit_lines(network.units)
     for each in network.species:
-        name, home = spelling.symbols[each.id], spelling.compartments[each.compartment]
+        name = spelling.symbols[each.id]
+        home = spelling.compartments[each.compartment]
         marked = name if each.id in network.reacting else f"${name}"
         start = "" if each.id in network.assignments else f" = {float(each.initial)!r}"
         lines.append(f"species {marked} in {home}{start}")

@@ -48,7 +48,8 @@ def _formula(term: Term) -> Formula | None:
 
 def _routes(reaction: Reaction, law_terms: list[Term]) -> list[Reaction]:
     """One reaction, or several where the law sums parallel routes, such as one with a catalyst and one without."""
-    forward, reverse = [term for term in law_terms if term.rate > 0], [term for term in law_terms if term.rate < 0]
+    forward = [term for term in law_terms if term.rate > 0]
+    reverse = [term for term in law_terms if term.rate < 0]
     pairs = [(term, _ABSENT) for term in forward] + [(_ABSENT, term) for term in reverse] or [
         (_ABSENT, _ABSENT)
     ]
@@ -85,7 +86,8 @@ def _paired(reactions: Iterable[Reaction]) -> tuple[Reaction, ...]:
     """Joins the one-way steps of our exports again."""
     by_id = {each.id: each for each in reactions}
     for name in list(by_id):
-        first, second = by_id.get(name), by_id.get(name + REVERSE)
+        first = by_id.get(name)
+        second = by_id.get(name + REVERSE)
         if first and second and _is_reverse_of(first, second):
             del by_id[second.id]
             by_id[name] = replace(

@@ -171,6 +171,7 @@ def terms(law: Polynomial, volumes: Mapping[str, float]) -> list[Term]:
             if all(
                 name in left and left[name].value / -each.value > 1 - 1e-12 for name, each in lower.items()
             ):
-                collected[-1], left = collected[-1]._replace(quantum=quantum), _add(left, lower)
+                collected[-1] = collected[-1]._replace(quantum=quantum)
+                left = _add(left, lower)
                 break
     return collected

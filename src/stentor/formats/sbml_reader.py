@@ -47,7 +47,8 @@ class _Reading:
     """A model's formulas, in which a species' name has come to mean its concentration."""
 
     def __init__(self, model: Any) -> None:
-        self.model, self._translate = model, Translator(model)
+        self.model = model
+        self._translate = Translator(model)
         self.species = {each.getId(): each for each in model.getListOfSpecies()}
         self._as_amounts: dict[str, Formula] = {
             name: apply("*", name, each.getCompartment())

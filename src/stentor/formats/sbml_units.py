@@ -26,7 +26,8 @@ def _size(model: Any, kind: str, name: str) -> float | None:
     if definition.getNumUnits() != 1:
         return None
     unit = definition.getUnit(0)
-    base, exponent = libsbml.UnitKind_toString(unit.getKind()), unit.getExponentAsDouble()
+    base = libsbml.UnitKind_toString(unit.getKind())
+    exponent = unit.getExponentAsDouble()
     if (base, unit.getMultiplier(), unit.getScale()) == _MINUTE_BY_COPASI:
         return 60.0
     if (

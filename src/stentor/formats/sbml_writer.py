@@ -10,7 +10,8 @@ from stentor.formats.spelling import Spelling, Written, printable
 from stentor.model.network import Network
 from stentor.model.units import Units
 
-_OPENING, _CLOSING = '<stentor:network xmlns:stentor="urn:stentor:network">', "</stentor:network>"
+_OPENING = '<stentor:network xmlns:stentor="urn:stentor:network">'
+_CLOSING = "</stentor:network>"
 
 
 def exact_copy(text: str) -> str:
@@ -96,7 +97,9 @@ def _add_parameters_and_rules(model: Any, network: Network, spelling: Spelling) 
 
 
 def write(network: Network) -> str:
-    document, spelling, units = libsbml.SBMLDocument(3, 2), Spelling(network), network.units
+    document = libsbml.SBMLDocument(3, 2)
+    spelling = Spelling(network)
+    units = network.units
     model = document.createModel()
     model.setId(spelling.model)
     model.setName(printable(network.name))

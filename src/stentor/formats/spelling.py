@@ -69,7 +69,8 @@ class Spelling:
     """A safe, distinct id for everything in a network. Species and parameters choose first, so theirs change least."""
 
     def __init__(self, network: Network) -> None:
-        self._network, self._taken = network, set[str]()
+        self._network = network
+        self._taken = set[str]()
         names = dict.fromkeys((*network.ids, *(each.id for each in network.parameters), *network.assignments))
         self.symbols = {
             name: self._claim(name) for name in sorted(names, key=lambda name: _legal(name) != name)

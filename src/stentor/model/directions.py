@@ -29,8 +29,8 @@ def directions(law: Formula) -> tuple[Formula, Formula]:
         split = [directions(each) for each in arguments]
         signed = [place for place, (_, back) in enumerate(split) if back]
         if len(signed) == 1:
-            before = (arguments[: signed[0]])
-            after = (arguments[signed[0] + 1 :])
+            before = arguments[: signed[0]]
+            after = arguments[signed[0] + 1 :]
             ahead, back = (part and apply("*", *before, part, *after) for part in split[signed[0]])
             return ahead, back
     return law, 0.0

@@ -84,16 +84,16 @@ def reconciled(
 
     Failing that the formula is dropped, and with it any parameter that nothing else reads.
     """
-    constants = (constants_of(parameters, rules))
-    values = ({each.id: each.value for each in parameters})
+    constants = constants_of(parameters, rules)
+    values = {each.id: each.value for each in parameters}
     uses = Counter(name for formula in formulas_of(reactions, rules) for name in names_in(formula))
 
     def gives(formula: Formula, rate: float, given: Mapping[str, float]) -> bool:
         return math.isclose(evaluate(formula, given), rate, rel_tol=1e-9)
 
     def can_follow(formula: Formula, rate: float) -> bool:
-        own = ([name for name in names_in(formula) if uses[name] == 1])
-        before = (evaluate(formula, constants))
+        own = [name for name in names_in(formula) if uses[name] == 1]
+        before = evaluate(formula, constants)
         if len(own) != 1 or own[0] not in values or not before:
             return False
         scaled = float(values[own[0]] * rate / before)

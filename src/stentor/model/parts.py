@@ -189,7 +189,9 @@ class Reaction:
 
     def equation(self, names: Mapping[str, str] | None = None) -> str:
         def spelt(members: Side) -> str:
-            terms = [(f"{n:g} " if n != 1 else "") + (names or {}).get(species, species) for species, n in members]
+            terms = [
+                (f"{n:g} " if n != 1 else "") + (names or {}).get(species, species) for species, n in members
+            ]
             return " + ".join(terms) or "∅"
 
         arrow = "⇌" if self.reverse or self.law_is_reversible else "→"

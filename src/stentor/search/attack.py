@@ -72,7 +72,9 @@ class Drill:
         readings = self._engine.readings(wiring, constants)
         if readings is None:
             return None
-        batch, rows, pools = self._batch, [], False
+        batch = self._batch
+        rows = []
+        pools = False
         for measure in self._check.measures(Outcome(batch, readings, lambda: 1.0)):
             if measure.series is None:
                 pools = True
@@ -90,12 +92,14 @@ class Attacker:
 
     def __init__(self, task: Task, seed: int, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._task, self._exam = task, Exam(task, Purpose.ATTACKING, seed, share=0.4)
+        self._task = task
+        self._exam = Exam(task, Purpose.ATTACKING, seed, share=0.4)
         self._confirming = [
             Exam(task, Purpose.ATTACKING, seed, first=_CASES_A_SET * (number + 1), for_rare_faults=4)
             for number in range(_SETS_TO_CONFIRM)
         ]
-        self._glimpse, self.drain = Exam(task, Purpose.ATTACKING, seed, share=0.06), _DRAIN
+        self._glimpse = Exam(task, Purpose.ATTACKING, seed, share=0.06)
+        self.drain = _DRAIN
         self._engine = lru_cache(maxsize=64)(self._engine_for)
         self._drill = lru_cache(maxsize=512)(self._drill_for)
         self.cost = len(task.test.checks) + len(task.test.verifications)
@@ -140,7 +144,8 @@ class Attacker:
 
         Those are the checks that pass narrowly, and those for running away, of which no near miss gives warning.
         """
-        simulator, checks = self._drained(candidate, REPORTING_TOLERANCE), self._task.test.checks
+        simulator = self._drained(candidate, REPORTING_TOLERANCE)
+        checks = self._task.test.checks
         first, *others = (self._confirming[(turn + n) % _SETS_TO_CONFIRM] for n in range(_SETS_TO_CONFIRM))
         results, kept = tee(findings_of(simulator, first))
         if (damage := self._damage(results, ROOM_TO_CONFIRM)).shortfall:

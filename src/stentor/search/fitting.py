@@ -39,7 +39,8 @@ def fit_values(
         )
 
     # Errors in the rates need many draws, or the fit learns the few; fewer protocols pay for them.
-    fewer, tolerance = 4 if settings.robust else 1, 3e-3 if task.is_random else 1e-4
+    fewer = 4 if settings.robust else 1
+    tolerance = 3e-3 if task.is_random else 1e-4
     rough = loss(8 // fewer, Purpose.TRAINING, 0.02, 8)
     fine = loss(48 // fewer, Purpose.TRAINING, tolerance, LANES)
     choosing = loss(128 // fewer, Purpose.CHOOSING, tolerance, LANES)
@@ -53,7 +54,8 @@ def fit_values(
     fits = evaluator.map(lambda values: fitted(start.with_values(values), rough, 0.005), list(starts.T))
     leaders = [start, min(fits, key=choosing)]
     polished = evaluator.map(lambda leader: fitted(leader, fine, 1e-3), leaders)
-    finalists, attacker = [*leaders, *polished], Attacker(task, settings.seed, evaluator)
+    finalists = [*leaders, *polished]
+    attacker = Attacker(task, settings.seed, evaluator)
 
     def mended(candidate: Candidate) -> Candidate:
         lessons: tuple[Lesson, ...] = ()

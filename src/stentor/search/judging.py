@@ -30,7 +30,8 @@ class Judge:
         batch = task.thin(task.batch(protocols, Purpose.CHOOSING, seed), 1.8)
         self.choosing = Loss(task, batch, evaluator, Effort(5e-3), errors)
         self._checking = Loss(task, task.batch(8, Purpose.CHOOSING, seed), evaluator, Effort(3e-3))
-        self.attacker, self._has_test = Attacker(task, seed, evaluator), bool(task.test)
+        self.attacker = Attacker(task, seed, evaluator)
+        self._has_test = bool(task.test)
 
     def warm_up(self, genome: Genome) -> None:
         for variants in (2, LANES):

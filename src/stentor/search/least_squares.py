@@ -35,7 +35,8 @@ class Budget:
 
 def scattered(start: Candidate, count: int, spread: float, rng: np.random.Generator) -> Floats:
     """Values × variants: the start itself, then random neighbours."""
-    knobs, values = start.knobs, np.repeat(start.values[:, None], count, axis=1)
+    knobs = start.knobs
+    values = np.repeat(start.values[:, None], count, axis=1)
     centre = knobs.encode(start.values[knobs.places])[:, None]
     values[knobs.places, 1:] = knobs.decode(centre + spread * rng.standard_normal((len(centre), count - 1)))
     return values
@@ -51,7 +52,8 @@ class Refinement(Generic[Fitted]):
     def __init__(self, start: Fitted, measure: Loss, budget: Budget) -> None:
         self._start, self._measure, self._budget = start, measure, budget
         self._knobs = knobs = start.knobs
-        self._lower, self._upper = knobs.encode(knobs.lower), knobs.encode(knobs.upper)
+        self._lower = knobs.encode(knobs.lower)
+        self._upper = knobs.encode(knobs.upper)
         self._point = knobs.encode(start.values[knobs.places])
         self._moving: Ints = np.arange(len(self._point))
         self._damping, self._accepted = 0.03, 0
@@ -115,7 +117,9 @@ class Refinement(Generic[Fitted]):
 
     def _try_step(self) -> None:
         moving, gradient = self._moving, self._gradient
-        point, lower, upper = self._point[moving], self._lower[moving], self._upper[moving]
+        point = self._point[moving]
+        lower = self._lower[moving]
+        upper = self._upper[moving]
         free = ~(((point <= lower + 1e-9) & (gradient > 0)) | ((point >= upper - 1e-9) & (gradient < 0)))
         damping = self.damping
         system = self._curvature * np.outer(free, free) + damping * np.eye(len(moving))
@@ -138,5 +142,7 @@ class Refinement(Generic[Fitted]):
             self.finished |= self._damping > 1e3
             return
         self._damping *= max(1 / 4, 1 - (2 * min(1, (self.loss - solved[0]) / promised) - 1) ** 3)
-        self._point, self._moving, self._accepted = trial, moving, self._accepted + 1
+        self._point = trial
+        self._moving = moving
+        self._accepted = self._accepted + 1
         self.loss, self._gradient, self._curvature = solved

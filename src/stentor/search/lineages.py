@@ -91,7 +91,8 @@ class Lineages:
         self.smallest_round = self._judge.choosing.draws + 3
 
     def _training_loss(self, level: int, turn: int) -> Loss:
-        grade, key = _GRADES[level], len(_GRADES) * turn + level
+        grade = _GRADES[level]
+        key = len(_GRADES) * turn + level
         protocols = self.task.as_many_as_pairs(
             grade.protocols // (3 if self.task.parts or self.robust else 1)
         )
@@ -135,13 +136,16 @@ class Lineages:
         state.round += 1
 
     def _jobs(self, state: SearchState, count: int) -> list[_Job]:
-        rng, population = Random(f"{self.seed} {state.round}"), state.population
+        rng = Random(f"{self.seed} {state.round}")
+        population = state.population
         if self.start and not population:
             return [_Job(0, "polish", Member(self.start, math.inf), None)]
         founding = not self.start and ((state.round < _FOUNDING_ROUNDS and count == _JOBS) or not population)
         unused = {"found_lineage": self.start is not None, "recruit": not self.chemistry.can_recruit}
         moves = {name: share for name, share in self.moves.items() if not unused.get(name)}
-        drawn = ["found_lineage"] * count if founding else rng.choices(list(moves), list(moves.values()), k=count)
+        drawn = (
+            ["found_lineage"] * count if founding else rng.choices(list(moves), list(moves.values()), k=count)
+        )
         jobs = []
         for number, move in enumerate(sorted(drawn, key=list(_MOVES).index)):
             if move == "found_lineage":
@@ -159,10 +163,12 @@ class Lineages:
         if state.front and should_stop():
             return _Outcome(0, 0)
         rng = Random(f"{self.seed} {state.round} {job.number}")
-        judge, cost_of_testing = self._judge, self._judge.attacker.cost
+        judge = self._judge
+        cost_of_testing = self._judge.attacker.cost
         # Fitting leaves enough for two judgements and a confirmation.
         reserve = self.smallest_round + (judge.choosing.draws + 3 * cost_of_testing if cost_of_testing else 0)
-        budget, may_test = Budget(allowance - reserve, should_stop), allowance >= reserve
+        budget = Budget(allowance - reserve, should_stop)
+        may_test = allowance >= reserve
         lessons = job.parent.lessons if job.parent else ()
         breeder = self._breeder(lessons if lessons and rng.random() < _SHARE_TAUGHT else (), budget, rng)
         bar = tested_loss(state.population[12]) if len(state.population) > 12 else math.inf
@@ -202,7 +208,8 @@ class Lineages:
 
     def _breeder(self, lessons: tuple[Lesson, ...], budget: Budget, rng: Random) -> Breeder:
         """A lesson that would cost far more than a batch is left to the more thorough ones."""
-        varies, losses = self.task.is_random or self.robust, []
+        varies = self.task.is_random or self.robust
+        losses = []
         for level, grade in enumerate(_GRADES):
             turn = rng.randrange(grade.turns) if varies else 0
             loss = self._training(level, turn)
@@ -225,7 +232,8 @@ class Lineages:
 
     def judge_again(self, state: SearchState, workers: Workers) -> None:
         state.population = workers.map(partial(self._judge.anew, leads=False), state.population)
-        members, state.front = workers.map(partial(self._judge.anew, leads=True), state.front), []
+        members = workers.map(partial(self._judge.anew, leads=True), state.front)
+        state.front = []
         for member in members:
             if joins(state.front, member):
                 join(state, member)

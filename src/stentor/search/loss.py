@@ -72,7 +72,8 @@ class Loss:
         self._scored = slice(None) if samples.weight.all() else np.flatnonzero(samples.weight)
         self._ideal = samples.ideal[:, None].astype(np.float32)
         self._scale = np.sqrt(samples.weight / units)[:, None].astype(np.float32)
-        self.tolerance, self._extras = tolerance_for(task, effort.tolerance), tuple[Extra, ...]()
+        self.tolerance = tolerance_for(task, effort.tolerance)
+        self._extras = tuple[Extra, ...]()
         typical = float(samples.weight @ samples.ideal**2) ** 0.5
         self._engine = evaluator.for_variants(
             batch, effort._replace(tolerance=self.tolerance), typical or 1.0
@@ -119,7 +120,8 @@ class Loss:
     def _own_residuals(self, candidate: Candidate, constants: Floats) -> Floats | None:
         if self._errors is None:
             return self._solve(candidate, constants)
-        rates, variants = len(constants) - len(candidate.wiring.keys), constants.shape[1]
+        rates = len(constants) - len(candidate.wiring.keys)
+        variants = constants.shape[1]
         constants = np.tile(constants, self.draws)
         # Where there are laws, the fitted values are the ones that are inexact.
         inexact = np.arange(rates)[-len(candidate.wiring.tape.fitted) :]

@@ -53,7 +53,9 @@ class PaperSearch:
 
     def __init__(self, problem: Problem) -> None:
         task, self.chemistry, given, self._evaluator, self._start = problem
-        self.task, self.seed, self.settings = task, given.seed, given.paper
+        self.task = task
+        self.seed = given.seed
+        self.settings = given.paper
         self.on_birth: Callable[[Birth], None] | None = None
         self._example = self._start or first_genome(self.chemistry, Random(self.seed))
         self.batch = task.batch(self.settings.protocols, Purpose.TRAINING, self.seed)
@@ -91,7 +93,8 @@ class PaperSearch:
         self._accurate_error(self._example)
 
     def step(self, state: SearchState, limits: Limits) -> None:
-        rng, population = np.random.default_rng([self.seed, state.round]), state.population
+        rng = np.random.default_rng([self.seed, state.round])
+        population = state.population
         # Leave one evaluation for the accurate check.
         room = max(1, limits.evaluations - 1)
         children: list[tuple[Genome, tuple[str, ...]]]
@@ -150,7 +153,8 @@ class PaperSearch:
             return old if old.loss == np.inf else Member(old.genome, self.error(old.genome))
 
         state.population = workers.map_short(judged, state.population)
-        champions, state.front = sorted(map(judged, state.front), key=lambda each: -each.loss), []
+        champions = sorted(map(judged, state.front), key=lambda each: -each.loss)
+        state.front = []
         for champion in champions:
             self._enthrone(state, self._tested(champion))
 

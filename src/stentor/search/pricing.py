@@ -26,7 +26,8 @@ def with_best_addition(
         recruited, LANES - 1, rng
     )
     parent = recruited
-    chemistry, count = parent.chemistry, widened.size - parent.size
+    chemistry = parent.chemistry
+    count = widened.size - parent.size
     probes = [_PROBE * chemistry.brisk_rate(each) for each in widened.structure.reactions[parent.size :]]
     if fit.finished or not count or not budget.take((count + 1) * measure.draws):
         return None
@@ -42,7 +43,8 @@ def with_best_addition(
     # What is left of each column once the present knobs have done all that they can to cancel it.
     overlap = jacobian.T @ columns
     products = columns.T @ columns - overlap.T @ np.linalg.solve(curvature, overlap)
-    pull, stiffness = -products[0, 1:], products[1:, 1:] + (1e-5 * fit.loss + 1e-300) * np.eye(count)
+    pull = -products[0, 1:]
+    stiffness = products[1:, 1:] + (1e-5 * fit.loss + 1e-300) * np.eye(count)
     amounts = _most_promising(pull, stiffness)
     if not amounts:
         return None

@@ -104,12 +104,10 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, evaluator: E
             share * settings.skill_loss if judge.estimates_skill else 0.1 * max(whole, settings.skill_loss)
         )
 
-    quick, careful, judge, referee = (
-        loss_on(4, 3.0, 0.1),
-        loss_on(16, 3.0, 0.03),
-        loss_on(96, 1.6, 5e-3),
-        loss_on(400, 1.6, 1e-3),
-    )
+    quick = loss_on(4, 3.0, 0.1)
+    careful = loss_on(16, 3.0, 0.03)
+    judge = loss_on(96, 1.6, 5e-3)
+    referee = loss_on(400, 1.6, 1e-3)
     too_stiff = judge(start) == np.inf
     measure = judge.accurately if too_stiff else judge
     whole = measure(start)
@@ -139,7 +137,8 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, evaluator: E
             stage = refitted(stage.candidate, careful, 10, np.inf)
         return first_that_holds([stage])
 
-    path, guard = [Stage(start, whole)], _Guard(start, task, evaluator)
+    path = [Stage(start, whole)]
+    guard = _Guard(start, task, evaluator)
     while path[-1].candidate.removable:
         smaller = [path[-1].candidate.without(place) for place in path[-1].candidate.removable]
         options = by_loss(list(map(Stage, smaller, evaluator.map(measure, smaller))))

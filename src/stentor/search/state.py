@@ -29,10 +29,8 @@ class Member(NamedTuple):
 
     @classmethod
     def from_data(cls, data: dict[str, Any], chemistry: Chemistry) -> "Member":
-        genome, lessons = (
-            Genome.from_data(data["genome"], chemistry),
-            tuple(map(Lesson._make, data["lessons"])),
-        )
+        genome = Genome.from_data(data["genome"], chemistry)
+        lessons = tuple(map(Lesson._make, data["lessons"]))
         return cls(**{**data, "genome": genome, "lessons": lessons})
 
 
@@ -57,7 +55,8 @@ class SearchState:
 
     def note_progress(self, loss: float, least_gain: float) -> None:
         if loss < 0.97 * self.progress_mark - least_gain:
-            self.progress_mark, self.improved_at = loss, self.evaluations
+            self.progress_mark = loss
+            self.improved_at = self.evaluations
 
     def to_data(self) -> dict[str, Any]:
         data = {each.name: getattr(self, each.name) for each in fields(self)}

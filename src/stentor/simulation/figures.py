@@ -29,7 +29,8 @@ from stentor.support.plots import (
 from stentor.tasks.series import Series, probed_plainly
 
 _MOST_NAMED = 10
-_INPUT_COLOURS, _MARKERS = (BLUE, RED, GREEN, PINK), ("v", "^", "s", "D")
+_INPUT_COLOURS = (BLUE, RED, GREEN, PINK)
+_MARKERS = ("v", "^", "s", "D")
 
 
 def with_unit(label: str, unit: str) -> str:
@@ -37,7 +38,8 @@ def with_unit(label: str, unit: str) -> str:
 
 
 def _given(course: Course) -> pd.DataFrame:
-    series, probe = probed_plainly(course.series), course.series.probe
+    series = probed_plainly(course.series)
+    probe = course.series.probe
     parts: list[tuple[Any, ...]] = [
         (kind, name, d.times, d.amounts)
         for kind, doses in (("bolus", series.boluses), ("level", series.levels))
@@ -63,10 +65,8 @@ def draw_given(axes: Axes, course: Course, inputs: Sequence[str], outputs: Seque
         number = inputs.index(name) % 4 if name in inputs else 0
         if kind == "target":
             every = max(1, len(rows) // 60)
-            marker, label = (
-                "osD^"[outputs.index(name) % 4 if name in outputs else 0],
-                f"target for {short(name, 12)}",
-            )
+            marker = "osD^"[outputs.index(name) % 4 if name in outputs else 0]
+            label = f"target for {short(name, 12)}"
             axes.plot(
                 rows.time[::every],
                 rows.value[::every],
@@ -90,7 +90,8 @@ def draw_given(axes: Axes, course: Course, inputs: Sequence[str], outputs: Seque
                 rows.time, np.ones(len(rows)), _MARKERS[number], transform=axes.get_xaxis_transform(), **style
             )
         elif course.levels.empty:
-            times, levels = [0, *rows.time, course.series.duration], [0, *rows.value, rows.value.iloc[-1]]
+            times = [0, *rows.time, course.series.duration]
+            levels = [0, *rows.value, rows.value.iloc[-1]]
             axes.step(times, levels, where="post", color=_INPUT_COLOURS[number], label=short(name, 18))
 
 

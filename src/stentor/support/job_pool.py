@@ -93,7 +93,8 @@ def _drain(
     jobs: Iterable[tuple[Any, Any]],
     broken: list[tuple[Any, Any]],
 ) -> Iterator[tuple[Any, Any]]:
-    waiting, running = iter(jobs), dict[Future[Any], tuple[Any, Any]]()
+    waiting = iter(jobs)
+    running = dict[Future[Any], tuple[Any, Any]]()
     while True:
         for key, job in islice(waiting, max(0, room() - len(running))):
             try:

@@ -17,15 +17,13 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from stentor.errors import StentorError
 from stentor.support.files import PathLike, write_atomically
 
-BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#56B4E9",
-    "#D55E00",
-    "#666666",
-)
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+SKY = "#56B4E9"
+RED = "#D55E00"
+GREY = "#666666"
 COLOURS = (BLUE, RED, GREEN, PINK, ORANGE, SKY, "black")
 """Okabe and Ito's palette."""
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
@@ -60,7 +58,8 @@ class Plot:
 
     def render(self, suffix: str = "svg") -> bytes:
         with matplotlib.rc_context(_STYLE | {"svg.hashsalt": self.name}):
-            figure, buffer = Figure(figsize=(WIDTH, self.height)), BytesIO()
+            figure = Figure(figsize=(WIDTH, self.height))
+            buffer = BytesIO()
             self.draw(figure)
             figure.savefig(
                 buffer, format=suffix, dpi=200, metadata={"Date": None} if suffix == "svg" else None
@@ -85,7 +84,9 @@ def require_figure_format(suffix: str) -> str:
 def short(text: object, most: int = 24) -> str:
     """Users' names as labels. Matplotlib hides a legend entry that starts with an underscore."""
     shown = "".join(letter if letter.isprintable() else " " for letter in str(text))
-    return "\u200b" * shown.startswith("_") + (shown if len(shown) <= most else shown[: most - 1] + "…")
+    return ("\u200b" if shown.startswith("_") else "") + (
+        shown if len(shown) <= most else shown[: most - 1] + "…"
+    )
 
 
 def panels(figure: Figure, rows: int, columns: int = 1, **shared: Any) -> list[Axes]:

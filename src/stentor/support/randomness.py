@@ -9,7 +9,8 @@ from numba import njit
 Word = np.uint64
 
 _STRIDE = Word(0x9E3779B97F4A7C15)
-_BITS_OF_ROOT_HALF, _LOG_TWO = int(np.sqrt(0.5).view(np.int64)), float(np.log(2))
+_BITS_OF_ROOT_HALF = int(np.sqrt(0.5).view(np.int64))
+_LOG_TWO = float(np.log(2))
 
 
 @njit(forceinline=True)

@@ -22,7 +22,9 @@ from stentor.support.stamps import read_stamped, stamp
 from stentor.version import __version__
 
 _VERSIONS = {"plan": 2, "checkpoint": 2, "result": 1, "assay": 1}
-_PLAN, _CHECKPOINT, _PREVIOUS = "plan.json", "checkpoint.json", "checkpoint.previous.json"
+_PLAN = "plan.json"
+_CHECKPOINT = "checkpoint.json"
+_PREVIOUS = "checkpoint.previous.json"
 _LEFTOVERS = (".lock", f".{_PLAN}.partial")
 _log = logging.getLogger("stentor")
 

@@ -56,7 +56,7 @@ def describe(error: ValidationError) -> str:
     if fault["type"] == "missing":
         return f"{key}: missing; add it"
     got = "" if isinstance(fault["input"], dict) else f", got {str(fault['input'])[:60]!r}"
-    return f"{key}: " * bool(key) + message + got
+    return (f"{key}: " if key else "") + message + got
 
 
 def sorted_among(given: Mapping[str, Any], *groups: Collection[str]) -> list[dict[str, Any]]:

@@ -19,5 +19,7 @@ def read_stamped(text: str, kind: str, version: int) -> tuple[dict[str, Any], in
     if not isinstance(data, dict) or data.pop("format", None) != f"stentor-{kind}":
         raise StentorError(f"not a Stentor {kind} file")
     if (stored_version := data.pop("format_version", None)) not in range(1, version + 1):
-        raise StentorError(f"format version {stored_version} is not one that this Stentor reads; upgrade Stentor")
+        raise StentorError(
+            f"format version {stored_version} is not one that this Stentor reads; upgrade Stentor"
+        )
     return data, stored_version

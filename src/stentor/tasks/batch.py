@@ -167,7 +167,9 @@ class _Rows:
         self.probed: list[int] = []
 
     def add(self, each: Series, as_twin: bool = False) -> None:
-        number, port, wait = len(self.series), self.port, each.wait
+        number = len(self.series)
+        port = self.port
+        wait = each.wait
         if not 0 <= wait < np.inf:
             raise StentorError(f"idle must be a finite number, zero or more; got {each.idle}")
         self.series.append(each)
@@ -296,7 +298,8 @@ def _fill_blind(samples: SampleColumns, output: Ints) -> None:
     """The best constant for each output of each part."""
     missing = np.isnan(samples.blind)
     if missing.any():
-        port, weight = output[missing], samples.weight[missing]
+        port = output[missing]
+        weight = samples.weight[missing]
         totals = np.bincount(port, weight)
         constant = np.bincount(port, weight * samples.target[missing]) / np.where(totals > 0, totals, 1)
         samples.blind[missing] = constant[port]

@@ -117,7 +117,10 @@ class Quiet:
 def _leads(batch: Batch) -> tuple[Any, Ints]:
     """A matrix from readings to each phase's lead, and the series in which each phase is."""
     samples = batch.samples
-    rows, columns, shares, owners = [], [], [], list[int]()
+    rows = []
+    columns = []
+    shares = []
+    owners = list[int]()
     for number in np.flatnonzero(batch.is_written):
         targets = next(iter(batch.series[number].targets.values()), None)
         phases = np.asarray(-1 if targets is None or targets.phases is None else targets.phases)

@@ -80,7 +80,8 @@ def _require(sheet: Sheet, sound: Flags, fault: str) -> None:
 def _conditions(sheet: Sheet) -> dict[str, list[int]]:
     """A blank continues the condition above it, as merged cells do."""
     rows: dict[str, list[int]] = {}
-    spellings, current = dict[str, str](), "data"
+    spellings = dict[str, str]()
+    current = "data"
     for row, name in enumerate(
         sheet.texts("condition") if sheet.find("condition") is not None else [""] * len(sheet.rows)
     ):
@@ -114,7 +115,8 @@ def _series(name: str, times: Floats, weights: Floats, columns: dict[str, tuple[
 
 def csv_task(text: str, name: str, given: Columns) -> Task:
     sheet = parse_sheet(text, "time")
-    roles, times = _roles(sheet, given), sheet.numbers("time")
+    roles = _roles(sheet, given)
+    times = sheet.numbers("time")
     weights = (
         np.nan_to_num(sheet.numbers("weight"), nan=1.0)
         if sheet.find("weight") is not None

@@ -138,15 +138,14 @@ def _longer_run(subject: Subject) -> Check | str:
 
 def does_not_grow(outcome: Outcome) -> Sequence[Measure]:
     """For series that read every species in two windows. Both the peak and the mean must rise to count."""
-    batch, networks = outcome.batch, outcome.readings.shape[1]
+    batch = outcome.batch
+    networks = outcome.readings.shape[1]
     species = len(batch.series[0].targets)
     windows = outcome.readings.astype(float).reshape(len(batch.series), species, 2, -1, networks)
     sizes = np.stack((windows.max(axis=3), windows.mean(axis=3))) + 1e-3 * batch.typical_level
     by_species = (sizes[..., 1, :] / sizes[..., 0, :]).min(axis=0) - 1
-    growth, worst = (
-        by_species.max(axis=1),
-        list(batch.series[0].targets)[by_species.max(axis=(0, 2)).argmax()],
-    )
+    growth = by_species.max(axis=1)
+    worst = list(batch.series[0].targets)[by_species.max(axis=(0, 2)).argmax()]
     what = f"the relative growth of {worst if growth.max() > _MOST_GROWTH else 'a species'} over the run's second half"
     return [Measure(what, growth, _MOST_GROWTH, True, 0.4 * _MOST_GROWTH, np.arange(len(batch.series)))]
 
@@ -159,7 +158,8 @@ def left_running(series: Series, output: str, until: float, points: int, level: 
 
 
 def _left_running(protocols: Source, example: Batch, output: str, rng: np.random.Generator) -> Protocol:
-    until, level = DURATIONS_TO_RUN_AWAY * example.duration, example.typical_level
+    until = DURATIONS_TO_RUN_AWAY * example.duration
+    level = example.typical_level
     return [left_running(each, output, until + each.idle, 24, level) for each in draw_from(protocols, rng)]
 
 

@@ -102,7 +102,8 @@ def _ab_ba(given: Stimulation, rng: np.random.Generator) -> list[Lifetime]:
     typical = rng.random(len(starts)) < 0.75
     lifetimes = []
     for associated, s_first in ((True, typical), (False, ~typical)):
-        stimuli, controls = starts + GAP * ~s_first, starts + GAP * s_first
+        stimuli = starts + GAP * ~s_first
+        controls = starts + GAP * s_first
         belief = _by_counting(starts, s_first, 3.0)
         lifetimes.append(
             Lifetime(associated, length, stimuli, controls, stimuli[starts >= length // 2], belief)

@@ -46,10 +46,12 @@ class Gate(Settings):
 
 def _series(gate: Gate, rows: Ints, holds: Floats, read_after: Floats, rng: np.random.Generator) -> Series:
     """The inputs step through the rows. Half their levels are at the very ends of their ranges."""
-    starts, levels = np.cumsum(holds) - holds, {}
+    starts = np.cumsum(holds) - holds
+    levels = {}
     for bit, name in enumerate(reversed(gate.inputs)):
         within_range = np.clip(rng.uniform(-0.5, 1.5, len(rows)), 0, 1)
-        on, off = 1 + _SLACK * (2 * within_range - 1), _LEAK * within_range
+        on = 1 + _SLACK * (2 * within_range - 1)
+        off = _LEAK * within_range
         levels[name] = Doses(starts, np.where(rows >> bit & 1, on, off))
     outputs = np.array(list(map(int, gate.table)))[rows].repeat(read_after.shape[1])
     # The last reading of a row must not fall, by rounding, after the next row begins.
@@ -76,7 +78,9 @@ def _held(gate: Gate, lengths: tuple[float, ...], rng: np.random.Generator) -> P
 
 
 def logic_task(gate: Gate) -> Task:
-    summary = f"The truth table {gate.table}{(' (XOR; any other can be set)' if gate.table == '0110' else "")}"
+    summary = f"The truth table {gate.table}"
+    if gate.table == "0110":
+        summary += " (XOR; any other can be set)"
     chemistry = {"rates": (0.01, 100), "max_initial": 5}
     return Task(
         "logic",

@@ -61,7 +61,8 @@ def _shortfalls(given: Oscillation, batch: Batch, readings: Floats) -> Floats:
     undone = np.maximum(0, undone - _FAINTEST * level)  # Less could be the solver's own jitter.
     swing = undone / level
     missing = np.maximum(0, np.log(_FULL / (swing + _FAINTEST))) / np.log(_FULL / _FAINTEST)
-    late, spread = 1 - missing[-1], windows[-2:].std(axis=1) + _FAINTEST
+    late = 1 - missing[-1]
+    spread = windows[-2:].std(axis=1) + _FAINTEST
     trends = np.tanh(np.log([spread[1] / spread[0], level[-1] / level[-2]]))
     # A sine undoes about 5.7 standard deviations in each cycle.
     too_slow = np.maximum(0, 1 - undone[-1] / spread[1] / (5.7 * _CYCLES))
@@ -92,9 +93,11 @@ def _kicked(given: Oscillation, horizons: float, points: int, rng: np.random.Gen
 
 
 def _same_cycle(given: Oscillation, tolerance: float, outcome: Outcome) -> list[Measure]:
-    count, networks = len(outcome.batch.series), outcome.readings.shape[1]
+    count = len(outcome.batch.series)
+    networks = outcome.readings.shape[1]
     windows = outcome.readings.astype(float).reshape(count, 2, -1, networks).transpose(2, 1, 0, 3)
-    points, series = len(windows), np.arange(count)
+    points = len(windows)
+    series = np.arange(count)
     amplitude = _amplitude(windows)
     periods = _periods(outcome.batch.samples.time[:points], windows.reshape(points, -1)).reshape(
         amplitude.shape

@@ -23,7 +23,9 @@ def _updated(belief: float, chances: Floats) -> float:
 
 def _beliefs(kinds: list[int]) -> Floats:
     """The ideal observer's, just after each trial's S. It cannot yet tell apart the trials that begin with S."""
-    opening, belief, beliefs = _CHANCES[:, _BEGINS_WITH_S].sum(axis=1), 0.0, []
+    opening = _CHANCES[:, _BEGINS_WITH_S].sum(axis=1)
+    belief = 0.0
+    beliefs = []
     for kind in kinds:
         belief += _FLIP * (1 - 2 * belief)
         beliefs.append(_updated(belief, opening if kind in _BEGINS_WITH_S else _CHANCES[:, kind]))
@@ -43,7 +45,8 @@ def _lifetime(rng: np.random.Generator, trials: int = _TRIALS, long_idle: float 
     kinds = (rng.random((trials, 1)) > _CHANCES.cumsum(axis=1)[associated, :-1]).sum(axis=1)
     pauses = np.where(rng.random(trials) < 0.1, rng.uniform(4, 20, trials), rng.uniform(2, 4, trials))
     starts = 1 + np.cumsum(pauses) - pauses
-    s_times, c_times = starts + 0.2 * (kinds == _BACKWARD), starts + rng.uniform(*_LAG_OF_C[kinds].T)
+    s_times = starts + 0.2 * (kinds == _BACKWARD)
+    c_times = starts + rng.uniform(*_LAG_OF_C[kinds].T)
     has_s, has_c = kinds != _C_ALONE, kinds != _S_ALONE
     boluses = {
         "S": Doses(s_times[has_s], rng.uniform(2, 4, has_s.sum())),
@@ -71,7 +74,8 @@ def _lifetime(rng: np.random.Generator, trials: int = _TRIALS, long_idle: float 
 
 def _probed(rng: np.random.Generator) -> Protocol:
     """Three lives of one length, each ending in S alone."""
-    idle, starts = log_uniform(rng, 100, 1000), 1 + 3.0 * np.arange(10)
+    idle = log_uniform(rng, 100, 1000)
+    starts = 1 + 3.0 * np.arange(10)
     probe = starts[-1] + 6
 
     def life(name: str, trials: Floats, kind: int, response: float) -> Series:
@@ -89,7 +93,8 @@ def _probed(rng: np.random.Generator) -> Protocol:
 
 
 def _answers_only_after_pairing(outcome: Outcome) -> list[Measure]:
-    before, after = outcome.readings[::2], outcome.readings[1::2]
+    before = outcome.readings[::2]
+    after = outcome.readings[1::2]
     series = np.arange(len(before))
     return [
         Measure("O just before the probe", before, 0.2, True, 0.04, series),

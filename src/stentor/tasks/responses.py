@@ -71,8 +71,8 @@ class Responses:
         """The readings, with each window's first replaced by its target plus how far the response is off."""
         if not len(self.series):
             return readings
-        responses = (self.elicited(readings).T)
-        heads = (self.probed[:, 0])
-        scored = (readings.copy())
+        responses = self.elicited(readings).T
+        heads = self.probed[:, 0]
+        scored = readings.copy()
         scored[heads] = (target[heads] + responses - np.clip(responses, self.low, self.high)).T
         return scored

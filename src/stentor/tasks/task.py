@@ -152,8 +152,8 @@ class Task:
             left_out.append("data say nothing of what happens beyond them")
         own = list(self.checks)
         for name in self._general_names():
-            has_targets = (self.objective is None)
-            has_start = ("initial" in self.chemistry)
+            has_targets = self.objective is None
+            has_start = "initial" in self.chemistry
             check_or_reason = general_check(
                 name, Subject(self.protocols, self.example, self.outputs, has_targets, has_start)
             )

@@ -114,10 +114,13 @@ class Condition(Strict):
                 columns = entry.columns(setting.variables)
                 _require_within(columns[0], duration)
             by_species.setdefault(entry.species, []).append(columns)
-        return {name: list(map(np.concatenate, zip(*parts, strict=True))) for name, parts in by_species.items()}
+        return {
+            name: list(map(np.concatenate, zip(*parts, strict=True))) for name, parts in by_species.items()
+        }
 
     def series(self, number: int, setting: Setting, rng: np.random.Generator) -> Series:
-        duration, kicks = self.duration or setting.duration, None
+        duration = self.duration or setting.duration
+        kicks = None
         if duration is None or not self.targets:
             key = "targets" if duration else "duration"
             raise StentorError(

@@ -89,7 +89,8 @@ def fit_beliefs(
         raise unknown("task with a posterior", world, WORLDS)
     given = given or Stimulation()
     simulator = (evaluator or Evaluator()).at(TOLERANCE).simulator(network)
-    lifetimes, cut = _environments(world, given), 2 * _FITTING_PAIRS
+    lifetimes = _environments(world, given)
+    cut = 2 * _FITTING_PAIRS
     # One more than a round number, so that the samples do not keep step with a clock.
     levels, posterior = _observe(simulator, lifetimes, given.bolus, stride or lifetimes[0].length // 100 + 1)
     weights, bias = _logistic_fit(levels[:cut].reshape(-1, len(network.ids)), posterior[:cut].ravel())

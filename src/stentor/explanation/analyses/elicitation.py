@@ -43,7 +43,8 @@ def elicitation(simulator: Simulator, task: Task) -> Elicitation | None:
     pairs = []
     for series, answers in roles.lives:
         if any(each.is_high for each in answers):
-            cue, pulses = answers[0].pulse, pulses_of(series)
+            cue = answers[0].pulse
+            pulses = pulses_of(series)
             # Read up to, but not at, the moment when the next dose may come.
             times = cue.time + roles.window * np.linspace(0.05, 0.999, 20)
             read = replace(series, targets={roles.output: Targets(times)})

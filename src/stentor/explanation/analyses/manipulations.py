@@ -101,7 +101,8 @@ def manipulations(network: Network, task: Task, evaluator: Evaluator) -> pd.Data
 
 def importance(network: Network, task: Task, evaluator: Evaluator) -> pd.DataFrame:
     """How much worse the network does without each reaction, with nothing refitted."""
-    conversions, batch = network.conversions, task.batch(8 if task.parts else 32, Purpose.ANALYSIS)
+    conversions = network.conversions
+    batch = task.batch(8 if task.parts else 32, Purpose.ANALYSIS)
     lacking = [
         network.with_reactions(tuple(each for each in network.reactions if each is not gone))
         for gone in conversions
@@ -133,7 +134,8 @@ def pushed_courses(
     network: Network, task: Task, species: Sequence[str], evaluator: Evaluator
 ) -> list[Course]:
     """More decay where a response is wanted, and more inflow where it is not."""
-    shown, roles = shown_series(task)[:2], roles_of(task)
+    shown = shown_series(task)[:2]
+    roles = roles_of(task)
     if roles and not task.observed:
         by_wanted = {
             any(each.is_high for each in answers): series for series, answers in reversed(roles.lives)

@@ -49,7 +49,8 @@ class _Bench:
     simulator: Simulator
 
     def run(self, states: Sequence[Floats] | Floats, dosed: Pulse | None, times: Floats) -> Floats:
-        ids, experiment = self.network.ids, given(Series("", times[-1]), [dosed] if dosed else [])
+        ids = self.network.ids
+        experiment = given(Series("", times[-1]), [dosed] if dosed else [])
         settable = [(place, name) for place, name in enumerate(ids) if name not in self.network.assignments]
         series = [
             replace(experiment, start={name: max(state[place], 0.0) for place, name in settable})
@@ -131,7 +132,8 @@ def find_memory(network: Network, task: Task, evaluator: Evaluator) -> Memory:
     evidence["trace_carried"], evidence["trace_half_life"] = 0.0, np.nan
     if long_term.any():
         store = int(evidence.response_carried.where(long_term).idxmax())
-        midway, least = (trained + untrained) / 2, 0.01 * abs(trained[store] - untrained[store])
+        midway = (trained + untrained) / 2
+        least = 0.01 * abs(trained[store] - untrained[store])
         for first, second in ((roles.cue, roles.reinforcer), (roles.reinforcer, roles.cue)):
             primed, idle = (
                 bench.after([midway], dosed, roles.gap or roles.window)[0] for dosed in (first, None)
@@ -139,10 +141,8 @@ def find_memory(network: Network, task: Task, evaluator: Evaluator) -> Memory:
             states = _transplants(primed, idle)
             mark = (bench.after(states, second, quiet) - bench.after(states, None, quiet))[:, store]
             if (shares := _shares(mark, least))[~long_term].max(initial=0) >= _LEAST_SHARE:
-                evidence["trace_carried"], evidence["trace_half_life"] = (
-                    shares,
-                    _half_lives(bench, primed, idle),
-                )
+                evidence["trace_carried"] = shares
+                evidence["trace_half_life"] = _half_lives(bench, primed, idle)
                 break
     short_term = matters & ~long_term & (evidence.trace_carried >= _LEAST_SHARE)
     evidence["role"] = np.select([long_term, short_term], [LONG_TERM, SHORT_TERM], "")

@@ -54,7 +54,8 @@ def _partner(arrow: _Arrow, species: str) -> str | None:
 def find_motifs(network: Network, stimulus: str = "S", control: str = "C", output: str = "O") -> list[Motif]:
     """By structure and decay rates alone, so prune first: an idle reaction can complete a motif."""
     ports = {network[name].id for name in (stimulus, control, output)}
-    arrows, motifs = list(_arrows(network)), []
+    arrows = list(_arrows(network))
+    motifs = []
     for reading in arrows:
         memory = _partner(reading, stimulus)
         if memory is None or memory in ports or output not in reading.makes or memory in reading.makes:
@@ -62,7 +63,8 @@ def find_motifs(network: Network, stimulus: str = "S", control: str = "C", outpu
         for writing in arrows:
             if control not in writing.consumes or memory not in writing.makes or memory in writing.consumes:
                 continue
-            trace, used = _partner(writing, control), (reading.reaction, writing.reaction)
+            trace = _partner(writing, control)
+            used = (reading.reaction, writing.reaction)
             if trace in reading.makes and trace not in ports:
                 motifs.append(Motif("two memories", {"LTM": memory, "STM": str(trace)}, used))
             elif reading.makes == (output,) and stimulus not in writing.consumes:

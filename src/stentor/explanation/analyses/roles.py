@@ -34,7 +34,8 @@ class Answer(NamedTuple):
 
 
 def pulses_of(series: Series) -> list[Pulse]:
-    series, pulses = probed_plainly(series), []
+    series = probed_plainly(series)
+    pulses = []
     for name, doses in series.boluses.items():
         pulses += [Pulse(time, name, dose) for time, dose in zip(*columns_of(doses), strict=True) if dose]
     for name, doses in series.levels.items():
@@ -143,7 +144,8 @@ def _roles_with_cue(
     )
     if reinforcer is None:
         return None
-    everything, others = [each for own in pulses for each in own], tuple(name for name in cues if name != cue)
+    everything = [each for own in pulses for each in own]
+    others = tuple(name for name in cues if name != cue)
     gap = _typical([np.quantile(followers[reinforcer], 0.25, method="lower")])
     return Roles(
         _usual_pulse(everything, cue),

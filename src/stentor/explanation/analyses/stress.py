@@ -49,10 +49,8 @@ def with_rate_errors(network: Network, spread: float, rng: np.random.Generator) 
 
 def skill_by_rate_error(network: Network, task: Task, evaluator: Evaluator, draws: int = 20) -> pd.DataFrame:
     """The median and quartiles over random draws of the errors. A draw that cannot be solved counts as the worst."""
-    rng, batch = (
-        np.random.default_rng([Purpose.ANALYSIS, 0, 4]),
-        task.batch(4 if task.parts else 16, Purpose.ANALYSIS),
-    )
+    rng = np.random.default_rng([Purpose.ANALYSIS, 0, 4])
+    batch = task.batch(4 if task.parts else 16, Purpose.ANALYSIS)
     worst = (
         np.inf if score(evaluator.at(TOLERANCE).simulator(network), task, batch).skill is None else -np.inf
     )
@@ -67,7 +65,8 @@ def skill_by_rate_error(network: Network, task: Task, evaluator: Evaluator, draw
 def skill_by_molecule_count(network: Network, task: Task, evaluator: Evaluator) -> pd.DataFrame:
     """Exact stochastic runs at growing volumes, for as long as they stay quick. `molecules` is in the largest dose."""
     batch = task.batch(4 if task.parts else 16, Purpose.ANALYSIS)
-    copies, own = 1 if task.is_random else 4, batch.is_written
+    copies = 1 if task.is_random else 4
+    own = batch.is_written
     protocols = batch.protocol[own] if task.is_random else np.repeat(np.arange(copies), own.sum())
     # The noise takes the place of any kicks.
     series = [replace(each, kicks=None) for each in batch.written] * copies

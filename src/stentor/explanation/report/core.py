@@ -18,7 +18,8 @@ _REACTIONS = (
 
 
 def _roles(evidence: Explanation) -> dict[str, list[str]]:
-    task, named = evidence.task, {name: list[str]() for name in evidence.core.ids}
+    task = evidence.task
+    named = {name: list[str]() for name in evidence.core.ids}
     fed = [name for each in evidence.core.reactions if each.is_inflow for name in each.species]
     inputs = {"input": list(task.inputs)}
     if evidence.conditioning:

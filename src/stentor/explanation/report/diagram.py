@@ -74,7 +74,8 @@ def diagram(network: Network, roles: Mapping[str, list[str]], ports: Sequence[st
     incidence = np.array([[name in each for name in ids] for each in involved.values()], float)
 
     def draw(figure: Figure) -> None:
-        axes, places = figure.subplots(), _ring(incidence)
+        axes = figure.subplots()
+        places = _ring(incidence)
         axes.set(xlim=(-2.75, 2.75), ylim=(-1.5, 1.5), aspect="equal")
         axes.set_axis_off()
         for number, (reaction, hub) in enumerate(zip(reactions, _hubs(incidence, places), strict=True), 1):
@@ -87,7 +88,8 @@ def diagram(network: Network, roles: Mapping[str, list[str]], ports: Sequence[st
                 bbox={"boxstyle": "square,pad=0.25", "fc": "white", "ec": GREY},
             )
             for name in sorted(involved[reaction.id]):
-                place, made = places[ids.index(name)], name in dict(reaction.products)
+                place = places[ids.index(name)]
+                made = name in dict(reaction.products)
                 bend = f"arc3,rad={0.15 if made and name in dict(reaction.reactants) else 0}"
                 style: dict[str, Any] = {
                     "shrinkA": 9,

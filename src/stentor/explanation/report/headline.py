@@ -7,7 +7,9 @@ from stentor.explanation.evidence import Explanation
 
 def _headline(evidence: Explanation) -> list[str]:
     """Nothing that fails the task's test is said to solve the task."""
-    task, skill, verdict = evidence.task, evidence.score.skill, evidence.verdict
+    task = evidence.task
+    skill = evidence.score.skill
+    verdict = evidence.verdict
     scored = f"{evidence.score} {'on unseen protocols' if task.is_random else 'on the fixed protocol'}."
     if skill is not None:
         scored += f" In skill, {task.yardstick}."
@@ -22,7 +24,9 @@ def _headline(evidence: Explanation) -> list[str]:
 
 
 def finding(evidence: Explanation) -> list[str]:
-    task, memory, core_verdict = evidence.task, evidence.memory, evidence.core_score.verdict
+    task = evidence.task
+    memory = evidence.memory
+    core_verdict = evidence.core_score.verdict
     sizes = f"It has {evidence.network.size_in_words}. "
     sizes += f"Its core has {evidence.core.size_in_words}, with {evidence.core_score}"
     if core_verdict:

@@ -70,7 +70,8 @@ def _side_by_side(name: str, case: ShownCase, task: Task, roles: Roles) -> Plot:
                 if each.species in (roles.cue.species, *roles.other_cues)
             ]
             last = max(cues, default=0.0)
-            begin, end = last - 2 * roles.window, last + 6 * roles.window
+            begin = last - 2 * roles.window
+            end = last + 6 * roles.window
             _draw_case(whole, series, levels, task)
             whole.axvspan(begin, end, color=GREY, alpha=0.2, linewidth=0)
             whole.set_title(short(series.condition, 70 // count), pad=8, weight="bold")

@@ -64,11 +64,9 @@ class _World:
     def __init__(self, trials: int, associated: bool, reads_all: bool, evaluator: Evaluator) -> None:
         finals = dict.fromkeys(_ROWS if reads_all else (), Targets(trials * _TRIAL_STEPS * STEP))
         batch = flatten([_lifetime(trials, associated, **finals)], _CHEMISTRY.ports + _ROWS)
-        self._engine, self._target, self._reads_all = (
-            evaluator.with_fixed_steps(batch, STEP),
-            batch.samples.target[: trials * len(_READ)],
-            reads_all,
-        )
+        self._engine = evaluator.with_fixed_steps(batch, STEP)
+        self._target = batch.samples.target[: trials * len(_READ)]
+        self._reads_all = reads_all
 
     def live(self, genome: Genome) -> tuple[float, Floats | None]:
         wiring = genome.wiring
@@ -85,14 +83,16 @@ class _World:
 def _born_as_it_ended(genome: Genome, finals: Floats | None) -> Genome:
     if finals is None:
         return genome
-    species, values = np.array(genome.structure.live[0]), genome.values.copy()
+    species = np.array(genome.structure.live[0])
+    values = genome.values.copy()
     values[4 * species + INITIAL] = np.minimum(finals[: len(species)], _CHEMISTRY.settings.max_initial)
     return genome.with_values(values)
 
 
 def _common_test(genomes: list[Genome], trials: int, evaluator: Evaluator) -> dict[str, float]:
     """Accurate, and the same for every arm: concentrations carry over. A response is the rise after S."""
-    batch, measured = flatten([_lifetime(trials, True), _lifetime(trials, False)]), []
+    batch = flatten([_lifetime(trials, True), _lifetime(trials, False)])
+    measured = []
     for genome in genomes:
         readings = evaluator.readings(genome.trimmed().network(), batch).reshape(2, trials, -1)
         response = readings[..., _READ >= 0].mean(axis=2) - readings[..., _READ < 0].mean(axis=2)
@@ -110,10 +110,12 @@ def evolve_arm(job: tuple[ChemicalExperiment, str, str, int]) -> list[dict[str, 
         _World(1 if arm == "no learning" else given.trials, associated, arm == "Lamarck", evaluator)
         for associated in (False, True)
     ]
-    choices, switch = Random(f"{given.seed} {run}"), given.generations // 2
+    choices = Random(f"{given.seed} {run}")
+    switch = given.generations // 2
     genomes = [first_genome(_CHEMISTRY, choices) for _ in range(given.population)]
     lives: dict[tuple[Genome, bool], tuple[float, Floats | None]] = {}
-    tested, rows = {switch, *np.linspace(0, given.generations, _TESTS + 1).astype(int).tolist()}, []
+    tested = {switch, *np.linspace(0, given.generations, _TESTS + 1).astype(int).tolist()}
+    rows = []
     for generation in range(given.generations + 1):
         rng = np.random.default_rng([given.seed, run, generation])
         associated = bool(rng.random() < 0.5) or history == HISTORIES[0] or generation >= switch
@@ -159,7 +161,12 @@ def _answers(table: pd.DataFrame, given: ChemicalExperiment) -> pd.DataFrame:
     def ask(history: str, question: str, values: pd.Series, yes: str, no: str) -> None:
         estimate = intervals.mean(values)
         rows.append(
-            (history, question, *estimate, yes if estimate.low > 0 else no if estimate.high < 0 else "no clear effect")
+            (
+                history,
+                question,
+                *estimate,
+                yes if estimate.low > 0 else no if estimate.high < 0 else "no clear effect",
+            )
         )
 
     for history, runs in table.groupby("history", sort=False):

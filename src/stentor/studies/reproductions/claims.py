@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 from stentor.support.estimate import Estimate
 
-HOLDS, FAILS, UNCLEAR, MEASURED = "holds", "does not hold", "unclear", "no claim to test"
+HOLDS = "holds"
+FAILS = "does not hold"
+UNCLEAR = "unclear"
+MEASURED = "no claim to test"
 
 
 class Claim(NamedTuple):

@@ -27,14 +27,17 @@ def good_descendants(genome: str, replicates: int, **settings: object) -> Estima
 def reproduce_hinton_nowlan(
     quick: bool, seed: int, workers: Workers, progress: Progress
 ) -> tuple[BaldwinStudy, pd.DataFrame]:
-    model, runs, replicates = BaldwinModel(), 40 if quick else 1000, 400 if quick else 4000
+    model = BaldwinModel()
+    runs = 40 if quick else 1000
+    replicates = 400 if quick else 4000
     study = baldwin_study(
         model, Experiment(runs=runs, seed=seed, until_fixation=True), True, workers, progress
     )
     progress("theory, descendants and hill climbing", None)
     if not quick:
         study.theories["infinite population, exact"] = theory.infinite_population(50, linked=True)
-    events, unaided = study.main.runs, study.arms["no learning"].runs
+    events = study.main.runs
+    unaided = study.arms["no learning"].runs
     at = study.main.generations.groupby("generation")
     plastic, incorrect = (intervals.mean(at.get_group(50)[allele]) for allele in ("plastic", "incorrect"))
     organisms = intervals.median((events.majority_found.fillna(np.inf) + 1) * model.population)

@@ -91,10 +91,8 @@ class _MutationLog:
             change = density_of(a + b for a, b in after.reactions) - density_of(
                 a + b for a, b in before.reactions
             )
-        totals, gain = (
-            self.totals[" and ".join(birth.happened) or "values only", round(change, 1) + 0.0],
-            birth.parent.loss - birth.child.loss,
-        )
+        totals = self.totals[" and ".join(birth.happened) or "values only", round(change, 1) + 0.0]
+        gain = birth.parent.loss - birth.child.loss
         totals[0] += 1
         if abs(gain) < float("inf"):
             totals[1:] = totals[1] + 1, totals[2] + (gain > 0), totals[3] + gain
@@ -105,7 +103,8 @@ def _analyse(network: Network, job: Job, evaluator: Evaluator) -> dict[str, Any]
     core = prune_greedily(network, task, Pruning(rule="paper"), evaluator).core
     memory = find_memory(core, task, evaluator)
     pushes = memory.manipulations.set_index(["species", "manipulation"])
-    usual, named = pushes.loc["", "none"], (*memory.long_term[:1], *memory.short_term[:1])
+    usual = pushes.loc["", "none"]
+    named = (*memory.long_term[:1], *memory.short_term[:1])
     half = (usual.output_when_high + usual.output_when_low) / 2
     periods = skill_by_period(network, Observed(job.task, Stimulation()), evaluator)
     extinction = extinction_in(extinction_curve(network, evaluator))
@@ -169,7 +168,8 @@ def run_job(job: Job) -> dict[str, Any]:
         **VARIANTS[job.variant],
     }
     task, plan = plan_run(job.task, settings)
-    run, log = evolution(task, plan, evaluator), _MutationLog()
+    run = evolution(task, plan, evaluator)
+    log = _MutationLog()
     if isinstance(run.search, PaperSearch) and job.task == "two-bit":
         run.search.on_birth = log
     network = run.run().best

@@ -179,7 +179,8 @@ def summarise(runs: McGregorRuns, evaluator: Evaluator) -> McGregorStudy:
     claims = pd.DataFrame([*_claims(runs, "paper"), *_sensitisation_claims(runs), *pavlov_claims(pavlov)])
     papers = runs.of("paper", *FIVE)
     ab_ba = runs.of("paper", "ab-ba")
-    core, memories = runs.best("ab-ba", "core"), tuple(ab_ba.memories[ab_ba.skill.idxmax()])
+    core = runs.best("ab-ba", "core")
+    memories = tuple(ab_ba.memories[ab_ba.skill.idxmax()])
     return McGregorStudy(
         runs,
         claims.assign(default_search=claims.claim.map(default).fillna("–")),

@@ -21,7 +21,8 @@ def _label(row: pd.Series, varied: list[str]) -> str:
 
 def _comparison(name: str, measure: str, data: pd.DataFrame, varied: list[str]) -> Plot | None:
     def draw(figure: Figure) -> None:
-        axes, rows = figure.subplots(), np.arange(len(data))
+        axes = figure.subplots()
+        rows = np.arange(len(data))
         axes.hlines(rows, data.low, data.high, color=BLUE)
         axes.plot(data.value, rows, "o", color=BLUE)
         axes.set_yticks(rows, [short(_label(row, varied), 48) for _, row in data.astype(object).iterrows()])
@@ -63,7 +64,11 @@ def _phase_diagram(name: str, measure: str, data: pd.DataFrame, varied: list[str
         figure.colorbar(image, label=short(measure.replace("_", " "), 44))
 
     return Plot(
-        name, "Means" + f", over {', '.join(varied[2:])} too" * (len(varied) > 2) + ".", data, draw, 3.3
+        name,
+        "Means" + (f", over {', '.join(varied[2:])} too" if len(varied) > 2 else "") + ".",
+        data,
+        draw,
+        3.3,
     )
 
 
@@ -72,7 +77,7 @@ def sweep_page(sweep: Sweep, settings: dict[str, Any]) -> Page:
     failed = results[results.failure != ""]
     finding = [
         f"{len(results) - len(failed):,} of {len(results):,} runs finished."
-        + f" The other {len(failed):,} failed, and are left out of the means." * bool(len(failed))
+        + (f" The other {len(failed):,} failed, and are left out of the means." if len(failed) else "")
     ]
     sections: dict[str, Sequence[Block]] = {}
     for number, (measure, data) in enumerate(
@@ -93,7 +98,7 @@ def sweep_page(sweep: Sweep, settings: dict[str, Any]) -> Page:
     sections["Every point"] = [Table("summary", with_intervals(sweep.summary))] if len(sweep.summary) else []
     sections["Failures"] = [Table("failures", failed[["run", *varied, "failure"]])] if len(failed) else []
     return Page(
-        "A sweep" + f" over {', '.join(varied)}" * bool(varied),
+        "A sweep" + (f" over {', '.join(varied)}" if varied else ""),
         finding,
         sections | {"Settings": [settings_table(settings)]},
     )
