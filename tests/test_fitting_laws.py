@@ -13,6 +13,7 @@ import stentor
 from stentor import Doses, Network, Reaction, Series, Species, Targets, Task, Units, side
 from stentor.formats import sbml_reader, sbml_writer
 from stentor.model.conversion import converted
+from stentor.model.formula import TIME, evaluate
 
 
 def test_libroadrunner_is_as_accurate_in_other_units(tmp_path):
@@ -86,3 +87,32 @@ def test_other_units_give_the_same_skill_and_verdict(concentration, unit_of_time
     ):
         assert found.skill == pytest.approx(wanted.skill, abs=1e-5)
         assert found.verdict.passed == wanted.verdict.passed == (speed == 1)
+
+
+def test_a_fit_sees_a_short_pulse_of_the_models_own_and_leaves_its_times_alone(model):
+    pulsed = model(
+        "=> X; piecewise(v, time > start && time < start + 0.1, 0); X => ; k*X; v = 3; k = 0.03; start = 40"
+    )
+    times = np.linspace(45, 100, 12)
+    exact = 20 / 0.05 * (np.exp(-0.05 * (times - 40.1)) - np.exp(-0.05 * (times - 40)))
+    task = Task(
+        "pulse", [], ["X"], [Series("", 100, targets={"X": Targets(times, exact)})], general_checks=[]
+    )
+    fitted = stentor.refine(pulsed, task, restarts=0).network
+    assert fitted.constants == pytest.approx({"v": 20, "k": 0.05, "start": 40}, rel=5e-3)
+
+
+def test_a_parameter_that_two_reactions_of_mass_action_share_stays_shared(model):
+    times = np.linspace(0, 8, 17)
+    series = Series("", 8, targets={"B": Targets(times, 0.4 * times * np.exp(-0.4 * times))})
+    chain = model("A => B; k*A; B => C; k*B; k = 1.5; A = 1")
+    fitted = stentor.refine(chain, Task("chain", [], ["B"], [series], general_checks=[])).network
+    assert fitted.constants == pytest.approx({"k": 0.4}, rel=1e-3)
+
+
+def test_a_law_can_be_typed_as_text():
+    law = stentor.formula("Vmax * S^2 / (Km^2 + S^2) - exp(-time)")
+    assert evaluate(law, {"Vmax": 3, "S": 2, "Km": 1, TIME: 1}) == pytest.approx(2.4 - np.exp(-1))
+    for text in ("Vmax * (S", "", "hill(S)", "(" * 2000 + "S", "-" * 4000 + "S" + "^S" * 400):
+        with pytest.raises(stentor.StentorError):
+            stentor.Rule("x", stentor.formula(text))

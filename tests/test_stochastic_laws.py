@@ -36,7 +36,7 @@ def test_a_reversible_law_fires_both_ways_and_a_negative_one_is_refused(model):
     assert (counts[:, -1].mean(), counts[:, -1].var()) == pytest.approx((10, 5), rel=0.08)
     with pytest.raises(stentor.SolverError, match="reaction R goes negative"):
         stentor.simulate(model("R: A => B; (A - B)/(1 + A); B = 5; A = 1"), stochastic=True)
-    with pytest.raises(stentor.UnsupportedModelError, match="read time"):
+    with pytest.raises(stentor.UnsupportedModelError, match="smoothly with time"):
         stentor.simulate(model("=> A; time"), stochastic=True)
 
 
@@ -58,3 +58,11 @@ def test_a_law_that_is_never_negative_has_the_same_noise_with_either_arrow(model
 def test_species_called_run_and_run__are_both_kept(model):
     found = stentor.simulate(model("run => run_; run; run = 100"), stochastic=True)
     assert (found.run__ + found.run_ == 100).all()
+
+
+def test_a_law_that_is_switched_on_for_a_while_makes_a_poisson_number_in_that_while(model):
+    pulsed = model("on := piecewise(1, time > 2 && time < 2.5, 0); => A; 20*on")
+    counts = stentor.simulate(pulsed, 6, 7, stochastic=True, runs=4000).A
+    assert not counts.sel(time=2).any()
+    assert (counts.sel(time=6) == counts.sel(time=3)).all()
+    assert [counts.sel(time=6).mean(), counts.sel(time=6).var()] == pytest.approx([10, 10], rel=0.06)

@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from stentor.explanation.explain import explain, prune
     from stentor.fitting.refine import refine
     from stentor.formats import load, save
+    from stentor.formats.typed_formula import formula
     from stentor.model.network import Network
     from stentor.model.parts import Parameter, Reaction, Rule, Species, side
     from stentor.model.units import Units
     from stentor.resuming import resume
+    from stentor.simulation.resting_state import resting_state
     from stentor.simulation.score import score
     from stentor.simulation.simulate import simulate
     from stentor.simulation.task_views import list_tasks, preview_task
@@ -49,6 +51,8 @@ _HOMES = {
     "tasks.catalog": ("get_task",),
     "tasks.objectives": ("on_trajectories",),
     "formats": ("load", "save"),
+    "formats.typed_formula": ("formula",),
+    "simulation.resting_state": ("resting_state",),
     "explanation.analyses.beliefs": ("fit_beliefs",),
     "explanation.analyses.manipulations": ("with_decay", "with_inflow"),
     "explanation.analyses.motifs": ("census", "connection_density", "find_motifs"),

@@ -6,8 +6,8 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from stentor.engine.accurate import Accurate
-from stentor.engine.simulator import Simulator
+from stentor.engine.rest import DECADES, RestlessError, rest_of, waste_of
+from stentor.engine.simulator import OfNetwork, Simulator
 from stentor.engine.trajectory import trajectories
 from stentor.errors import StentorError
 from stentor.support.arrays import Floats
@@ -16,7 +16,6 @@ from stentor.tasks.series import Doses, Series, Targets
 
 TOLERANCE = 1e-8
 
-_DECADES = 10.0 ** np.arange(-9, 13)
 _AFTER_PROBE = np.concatenate(([0.0], np.geomspace(1e-4, 0.1, 12)[:-1], np.linspace(0.1, 1, 19)))
 
 Pulses: TypeAlias = Sequence[tuple[str, float]]
@@ -53,32 +52,6 @@ class Responses(NamedTuple):
     floor: Floats
 
 
-def _rest(simulator: Simulator, ignored: set[str]) -> tuple[float, Floats]:
-    """Looks ten times further each time, so that no unit of time is assumed."""
-    ids = [each.id for each in simulator.species]
-    watched = np.array([name not in ignored for name in ids])
-    peak = np.array([each.initial for each in simulator.species])
-    before = np.zeros(len(ids))
-    swung = np.zeros(len(ids), bool)
-    calm_since = np.inf
-    for horizon in _DECADES:
-        levels = trajectories(
-            simulator.readings, ids, [Series("", horizon)], np.linspace(horizon / 10, horizon, 97)
-        )[0]
-        peak = np.maximum(peak, np.abs(levels).max(axis=1))
-        drift = np.ptp(levels[:, 48:], axis=1) / np.maximum(peak, 1e-9 * peak.max() + 1e-300) * watched
-        calm_since = min(calm_since, horizon) if (drift < 1e-6).all() else np.inf
-        # A small drift that is still growing is a slow process that has only begun.
-        fading = before.any() and (drift <= before).all()
-        if calm_since < np.inf and (fading or (horizon >= 1e6 and (drift < 1e-7).all())):
-            return float(calm_since), np.maximum(levels[:, -1], 0)
-        swings = (np.diff(np.sign(np.diff(levels)), axis=1) != 0).sum(axis=1) > 12
-        if (lasting := swings & swung & (drift > 1e-3) & (drift > 0.8 * before)).any():
-            raise UntestableError(f"no resting state: {ids[int(lasting.argmax())]} oscillates")
-        before, swung = drift, swings
-    raise UntestableError(f"no resting state: {ids[int(drift.argmax())]} keeps changing")
-
-
 @dataclass(frozen=True, eq=False)
 class Subject:
     """`lead` is how long each experiment first waits, for a simulator that cannot start from a given state."""
@@ -91,30 +64,17 @@ class Subject:
 
     @classmethod
     def at_rest(cls, simulator: Simulator) -> Self:
-        ids = [each.id for each in simulator.species]
-        sinks = set()
-        if isinstance(simulator, Accurate):
-            # Waste that piles up without acting on anything does not keep a model from resting.
-            network = simulator.network
-            read = network.behind([*network.rate_rules.values(), *network.assignments.keys() & ids])
-            sinks = set(ids).difference(
-                read, network.behind(name for each in network.reactions for name in each.reads)
-            )
-        lead, state = _rest(simulator, sinks)
-        levels = {
-            each.id: each.initial if each.id in sinks else max(each.initial, level)
-            for each, level in zip(simulator.species, state.tolist(), strict=True)
-        }
-        rest = {
-            name: levels[name] if name in sinks else level
-            for name, level in zip(ids, state.tolist(), strict=True)
-        }
-        if isinstance(simulator, Accurate) and simulator.network.is_set_by_species:
+        waste = waste_of(simulator)
+        try:
+            reached, wait = rest_of(simulator, waste)
+        except RestlessError as error:
+            raise UntestableError(str(error)) from None
+        rest = {each.id: each.initial if each.id in waste else reached[each.id] for each in simulator.species}
+        levels = {each.id: max(each.initial, rest[each.id]) for each in simulator.species}
+        if isinstance(simulator, OfNetwork) and not wait:
             rested = tuple(replace(each, initial=rest[each.id]) for each in simulator.species)
-            return cls(
-                replace(simulator, network=replace(simulator.network, species=rested)), rest, levels, 0.0
-            )
-        return cls(simulator, rest, levels, lead)
+            simulator = replace(simulator, network=replace(simulator.network, species=rested))
+        return cls(simulator, rest, levels, wait)
 
     def usual_dose(self, species: str) -> float:
         """Three times the species' own level, or the model's median level if that is higher."""
@@ -131,7 +91,7 @@ class Subject:
     def _departures(self, species: str, dose: float) -> Iterator[tuple[Floats, Floats]]:
         ids = list(self.rest)
         rest = np.array(list(self.rest.values()))
-        for horizon in _DECADES[::3][1:]:
+        for horizon in DECADES[::3][1:]:
             times = horizon * np.geomspace(1e-4, 1, 161)
             series = self._series([(species, 0.0)], Timing({species: dose}, horizon, 2 * horizon))
             yield (

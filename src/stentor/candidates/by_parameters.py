@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from stentor.candidates.given import GivenNetwork, knobs_on_factors
 from stentor.engine.network_tables import Tables, tables_of
 from stentor.engine.switches import conditions_on_time
 from stentor.engine.wiring import Wiring
-from stentor.errors import UnsupportedModelError
 from stentor.model.formula import evaluate
 from stentor.model.network import Network
 from stentor.model.parameters import formulas_of
@@ -35,13 +34,10 @@ class ByParameters(GivenNetwork):
 
     @classmethod
     def of(cls, network: Network, constraints: Constraints) -> Self:
-        if conditions_on_time(network):
-            raise UnsupportedModelError(
-                "a model that switches at times of its own cannot be fitted or pruned; give those pulses in the task"
-            )
         network = network.with_named_rates()
         kept = [each for each in network.reactions if constraints.fixes_rate_of(each)]
-        fixed = network.behind(formulas_of(kept, ()))
+        # Variants share their stops, so what says when the model switches cannot move.
+        fixed = network.behind([*formulas_of(kept, ()), *conditions_on_time(network)])
         names = tuple(name for name in network.adjustable if name not in fixed)
         return cls(network, constraints, np.zeros(len(names)), names)
 
@@ -59,6 +55,11 @@ class ByParameters(GivenNetwork):
     @property
     def wiring(self) -> Wiring:
         return self._tables.wiring
+
+    @property
+    def states(self) -> list[Any]:
+        """Their initial values are the last of the constants."""
+        return self._tables.states
 
     @cached_property
     def knobs(self) -> Knobs:

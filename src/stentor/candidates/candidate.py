@@ -4,6 +4,7 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
+from stentor.engine.switches import Switches
 from stentor.engine.wiring import Wiring
 from stentor.model.network import Network
 from stentor.support.arrays import Floats, Ints
@@ -40,6 +41,9 @@ class Candidate(Protocol):
 
     @property
     def wiring(self) -> Wiring: ...
+
+    @property
+    def switches(self) -> Switches: ...
 
     @property
     def size(self) -> int: ...

@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from copy import copy
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from typing import Self
 
 import numpy as np
 
 from stentor.candidates.candidate import Knobs
 from stentor.candidates.constraints import Constraints, sides_of
+from stentor.engine.switches import Switches, switching_times
 from stentor.model.network import Network
 from stentor.support.arrays import Floats, Ints
 
@@ -27,6 +29,10 @@ class GivenNetwork(ABC):
 
     @abstractmethod
     def network(self) -> Network: ...
+
+    @cached_property
+    def switches(self) -> Switches:
+        return cache(partial(switching_times, self.base))
 
     @property
     def size(self) -> int:

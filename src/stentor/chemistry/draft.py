@@ -1,5 +1,6 @@
 """A genome while it is being edited."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -20,11 +21,12 @@ MOST_POTENTIAL, MOST_DECAY, MOST_INFLOW = 7.5, 10.0, 5.0
 
 @dataclass
 class Draft:
-    """The order of `species` gives them their roles."""
+    """The order of `species` gives them their roles. `extras` are any values that the chemistry adds."""
 
     chemistry: "Chemistry"
     species: dict[str, list[float]]
     rates: dict[Sides, float]
+    extras: Sequence[float] = ()
 
     def drop_idle_species(self) -> None:
         busy = {label for reaction in self.rates for members in reaction for label in members}
@@ -43,4 +45,4 @@ class Draft:
     @property
     def values(self) -> Floats:
         of_species = [value for values in self.species.values() for value in values]
-        return np.array([*of_species, *self.rates.values()])
+        return np.array([*of_species, *self.extras, *self.rates.values()])

@@ -1,6 +1,5 @@
 """A genome, the network that it expresses, and its form as plain data."""
 
-import json
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,9 +9,9 @@ from stentor.candidates.candidate import Knobs
 from stentor.chemistry.draft import Draft
 from stentor.chemistry.protocol import Chemistry
 from stentor.chemistry.structure import Structure
+from stentor.engine.switches import Switches
 from stentor.engine.wiring import Wiring
 from stentor.model.network import Network
-from stentor.model.parts import Reaction, Species, side
 from stentor.support.arrays import Floats
 
 
@@ -24,7 +23,7 @@ class Genome:
     @classmethod
     def of(cls, draft: Draft) -> Self:
         """With every value brought within its range."""
-        structure = Structure(draft.chemistry, tuple(draft.species), tuple(draft.rates))
+        structure = draft.chemistry.structure(tuple(draft.species), tuple(draft.rates))
         lower, upper = structure.limits
         return cls(structure, np.minimum(np.maximum(draft.values, lower), upper))
 
@@ -41,6 +40,10 @@ class Genome:
         return self.structure.wiring
 
     @property
+    def switches(self) -> Switches:
+        return self.structure.switches
+
+    @property
     def size(self) -> int:
         return len(self.structure.reactions)
 
@@ -49,7 +52,7 @@ class Genome:
         return [place for place in range(self.size) if place not in self.structure.pinned]
 
     def constants(self, values: Floats) -> Floats:
-        return self.structure.live_expression(values)
+        return self.structure.constants(values)
 
     def with_values(self, values: Floats) -> Self:
         return type(self)(self.structure, values)
@@ -92,48 +95,22 @@ class Genome:
 
     def draft(self) -> Draft:
         structure = self.structure
-        first_rate = 4 * len(structure.species)
-        species = dict(zip(structure.species, self.values[:first_rate].reshape(-1, 4).tolist(), strict=True))
+        values = self.values
+        first_extra, first_rate = 4 * len(structure.species), structure.first_rate
         return Draft(
-            structure.chemistry,
-            species,
-            dict(zip(structure.reactions, self.values[first_rate:].tolist(), strict=True)),
+            self.chemistry,
+            dict(zip(structure.species, values[:first_extra].reshape(-1, 4).tolist(), strict=True)),
+            dict(zip(structure.reactions, values[first_rate:].tolist(), strict=True)),
+            values[first_extra:first_rate].tolist(),
         )
 
     def network(self) -> Network:
-        """Each reaction is written in its favoured direction."""
-        structure, chemistry = self.structure, self.chemistry
-        ids, count = structure.ids, self.size
-        constants = structure.expression(range(len(ids)), range(count))(self.values)
-        decays, inflows, initials = constants[2 * count :].reshape(3, -1).tolist()
-        species = tuple(
-            Species(name, initial, chemistry.name_of(label), place in structure.clamped)
-            for place, ((label, name), initial) in enumerate(zip(ids.items(), initials, strict=True))
-        )
-        reactions = []
-        for place, members in enumerate(structure.reactions):
-            left, right = (side(*map(ids.__getitem__, each)) for each in members)
-            forward = float(constants[place])
-            reverse = float(constants[count + place])
-            if reverse > forward:
-                left, right, forward, reverse = right, left, reverse, forward
-            reactions.append(Reaction(f"R{place + 1}", left, right, forward, reverse))
-        names = list(ids.values())
-        reactions += [
-            Reaction(f"inflow_{n}", (), side(n), k) for n, k in zip(names, inflows, strict=True) if k
-        ]
-        reactions += [Reaction(f"decay_{n}", side(n), (), k) for n, k in zip(names, decays, strict=True) if k]
-        return Network(species, tuple(reactions), genome=json.dumps(chemistry.to_data() | self.to_data()))
+        return self.structure.network(self.values)
 
     def to_data(self) -> dict[str, Any]:
-        structure = self.structure
-        return {
-            "species": structure.species,
-            "reactions": structure.reactions,
-            "values": self.values.tolist(),
-        }
+        return self.structure.to_data(self.values)
 
     @classmethod
     def from_data(cls, data: dict[str, Any], chemistry: Chemistry) -> Self:
         reactions = tuple((tuple(left), tuple(right)) for left, right in data["reactions"])
-        return cls(Structure(chemistry, tuple(data["species"]), reactions), np.array(data["values"], float))
+        return cls(chemistry.structure(tuple(data["species"]), reactions), np.array(data["values"], float))

@@ -13,9 +13,11 @@ from stentor.candidates.candidate import Candidate
 from stentor.candidates.constraints import Constraints, kept_reactions
 from stentor.chemistry.catalog import FOR_ANY_MODEL, chemistry_for, chemistry_of, settings_for
 from stentor.chemistry.genome import Genome
+from stentor.chemistry.grafting import Grafting
+from stentor.chemistry.open import is_plain
 from stentor.chemistry.protocol import Chemistry
 from stentor.chemistry.settings import ChemistrySettings
-from stentor.errors import StentorError, UnsupportedModelError
+from stentor.errors import StentorError
 from stentor.model.network import Network
 from stentor.tasks.task import Task
 
@@ -68,12 +70,9 @@ def settings_to_start_from(network: Network, task: Task, chosen: Mapping[str, ob
 
 def starting_genome(network: Network, chemistry: Chemistry) -> Genome:
     """The network as a genome of this chemistry, with the same dynamics."""
-    if not network.is_mass_action:
-        raise UnsupportedModelError(
-            "a search can start only from mass action, and this model has other laws or rules"
-        )
-    for port in chemistry.ports:
-        network.index(port)
+    network.require_readable(chemistry.ports)
+    if chemistry.settings.kind == FOR_ANY_MODEL and not is_plain(network):
+        chemistry = Grafting.around(network, chemistry)
     fixed = {each.id for each in network.species if each.boundary}.difference(chemistry.boundary)
     chemistry = replace(chemistry, held=chemistry.held | fixed)
     own = _own_genome(network, chemistry.ports)

@@ -1,22 +1,39 @@
 """Any one-way reaction with one or two species a side. Nothing need be conserved, and a label is the species' id."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from random import Random
 
 from stentor.candidates.constraints import Sides
 from stentor.chemistry.draft import Draft
 from stentor.chemistry.protocol import Chemistry, Scales
-from stentor.errors import StentorError
 from stentor.model.network import Network
-from stentor.model.parts import molecules
+from stentor.model.parts import Step, molecules
 
 _DOUBLING, _REPEATING, _TWO_PRODUCTS = 0.3, 0.3, 0.35
 """Uniform draws would almost never give catalysis, so it is favoured by these chances."""
 _DECAYING = 0.15
 """Nor would they often give plain decay, which the other chemistries have for nothing."""
 _TRIES = 40
+_ROOM_TO_ADD = 12
+
+
+def _left_after(step: Step) -> dict[str, float]:
+    """What a step's factors become."""
+    after = {name: float(step.factors.count(name)) for name in step.factors}
+    for name, change in step.changes:
+        after[name] = after.get(name, 0.0) + change
+    return after
+
+
+def is_plain(network: Network) -> bool:
+    """Whether a list of equations and rates says all that there is to say about it."""
+    if network.laws or network.rules or network.shares_parameters:
+        return False
+    if any(each.volume != 1 for each in network.species) or any(each.quantum for each in network.reactions):
+        return False
+    return all(left >= 0 and left % 1 == 0 for step in network.steps for left in _left_after(step).values())
 
 
 class Open(Chemistry):
@@ -32,16 +49,24 @@ class Open(Chemistry):
         rates = (0.1 / duration * min(1, 1 / level), 1000 / duration * max(1, 1 / level))
         return {"rates": rates, "max_initial": 5 * level}
 
+    @property
+    def _reserved(self) -> Collection[str]:
+        """Names that no new species may take."""
+        return self.ports
+
     @cached_property
     def boundary(self) -> tuple[str, ...]:
         wanted = self.settings.boundary_species
-        names = (f"B{number}" for number in range(1, wanted + len(self.ports) + 1))
-        return tuple(name for name in names if name not in self.ports)[:wanted]
+        names = (f"B{number}" for number in count(1))
+        return tuple(islice((name for name in names if name not in self._reserved), wanted))
+
+    def _named(self) -> Iterable[str]:
+        in_kept = (name for reaction in self.kept for members in reaction for name in members)
+        return (*self.ports, *self.boundary, *self.settings.initial, *in_kept)
 
     @cached_property
     def _required(self) -> tuple[str, ...]:
-        in_kept = (name for reaction in self.kept for members in reaction for name in members)
-        return tuple(dict.fromkeys((*self.ports, *self.boundary, *self.settings.initial, *in_kept)))
+        return tuple(dict.fromkeys(self._named()))
 
     @property
     def roles(self) -> int:
@@ -62,7 +87,8 @@ class Open(Chemistry):
     def _new_label(self, draft: Draft) -> str | None:
         if len(draft.species) - len(self.boundary) >= self.settings.max_species:
             return None
-        return next(name for number in count(1) if (name := f"X{number}") not in draft.species)
+        names = (f"X{number}" for number in count(1))
+        return next(name for name in names if name not in draft.species and name not in self._reserved)
 
     def draw_reaction(self, draft: Draft, rng: Random, among: Sequence[str]) -> Sides:
         labels = list(draft.species)
@@ -98,35 +124,24 @@ class Open(Chemistry):
 
     def room_for(self, network: Network) -> dict[str, object]:
         settings = self.settings
-        rates = [*self.rate_range, *(step.rate for step in network.steps)]
+        # The reactions of any other stay outside the genome.
+        steps, species_to_add = (network.steps, 0) if is_plain(network) else ((), _ROOM_TO_ADD)
+        rates = [*self.rate_range, *(step.rate for step in steps)]
         return {
             "rates": (min(rates), max(rates)),
-            "max_initial": max(settings.max_initial, *(each.initial for each in network.species)),
-            "max_species": max(settings.max_species, len(network.species)),
-            "max_reactions": max(settings.max_reactions, len(network.steps)),
+            "max_initial": max(settings.max_initial, 0.0, *(each.initial for each in network.species)),
+            "max_species": max(settings.max_species, len(network.species) + species_to_add),
+            "max_reactions": max(settings.max_reactions, len(steps)),
             "initial": {each.id: each.initial for each in network.species if each.boundary}
             | settings.initial,
         }
 
     def draft_of(self, network: Network, evolved: Draft | None) -> Draft:
-        if any(each.volume != 1 for each in network.species):
-            raise StentorError("cannot evolve from a model with volumes other than 1; refine it instead")
         species = {name: [0.0, 1.0, 0.0, 0.0] for name in self._required}
         species |= {each.id: [0.0, each.initial, 0.0, 0.0] for each in network.species}
         rates: dict[Sides, float] = {}
-        for reaction in network.reactions:
-            for step in reaction.steps:
-                after = {name: float(step.factors.count(name)) for name in step.factors}
-                for name, change in step.changes:
-                    after[name] = after.get(name, 0.0) + change
-                if step.rate and (
-                    reaction.quantum or any(number < 0 or number % 1 for number in after.values())
-                ):
-                    raise StentorError(
-                        f"cannot evolve from reaction {reaction.id}, whose law is not "
-                        "its stoichiometry; refine the model instead"
-                    )
-                if step.rate and step.changes:
-                    sides = (step.factors, molecules(tuple(after.items())))
-                    rates[sides] = rates.get(sides, 0.0) + step.rate
+        for step in network.steps:
+            if step.changes:
+                sides = (step.factors, molecules(tuple(_left_after(step).items())))
+                rates[sides] = rates.get(sides, 0.0) + step.rate
         return Draft(self, species, rates)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
@@ -11,6 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 from stentor.candidates.constraints import Sides, kept_reactions
 from stentor.chemistry.draft import MOST_POTENTIAL, Draft
 from stentor.chemistry.settings import ChemistrySettings, kinds_of
+from stentor.chemistry.structure import Structure
 from stentor.errors import StentorError
 from stentor.model.network import Network
 
@@ -119,6 +120,15 @@ class Chemistry(ABC):
         return False
 
     # What a genome means, and what is permitted.
+
+    def structure(self, species: tuple[str, ...], reactions: tuple[Sides, ...]) -> Structure:
+        """What these reactions mean: mass action, unless a chemistry gives a structure of its own."""
+        return Structure(self, species, reactions)
+
+    @property
+    def read_places(self) -> Iterable[int]:
+        """The species whose levels matter, whatever reactions a genome has."""
+        return map(self.ports.index, self.outputs)
 
     def ids_of(self, labels: Sequence[str]) -> Sequence[str]:
         return labels

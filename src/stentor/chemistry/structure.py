@@ -1,18 +1,24 @@
 """A genome's discrete half, its species and reactions, with all that follows from them alone."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from stentor.candidates.candidate import Knobs
 from stentor.candidates.constraints import Sides
 from stentor.chemistry.draft import DECAY, INFLOW, INITIAL, MOST_DECAY, MOST_INFLOW, MOST_POTENTIAL, POTENTIAL
-from stentor.chemistry.protocol import Chemistry
+from stentor.engine.switches import Switches, never_switches
 from stentor.engine.wiring import Flux, Wiring, wire
+from stentor.model.network import Network
+from stentor.model.parts import Reaction, Species, side
 from stentor.support.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from stentor.chemistry.protocol import Chemistry
 
 
 class Expression(NamedTuple):
@@ -36,9 +42,20 @@ class Expression(NamedTuple):
 class Structure:
     """Its values are four for each species (potential, initial, decay, inflow), then each reaction's rate."""
 
-    chemistry: Chemistry
+    chemistry: "Chemistry"
     species: tuple[str, ...]
     reactions: tuple[Sides, ...]
+
+    @property
+    def first_rate(self) -> int:
+        return 4 * len(self.species)
+
+    @property
+    def switches(self) -> Switches:
+        return never_switches
+
+    def constants(self, values: Floats) -> Floats:
+        return self.live_expression(values)
 
     @cached_property
     def ids(self) -> dict[str, str]:
@@ -91,7 +108,7 @@ class Structure:
     @cached_property
     def live(self) -> tuple[list[int], list[int]]:
         """The species and the reactions that can reach an output."""
-        species = {self.chemistry.ports.index(output) for output in self.chemistry.outputs}
+        species = set(self.chemistry.read_places)
         reactions: set[int] = set()
         known = -1
         while known < len(species):
@@ -169,7 +186,8 @@ class Structure:
 
     @cached_property
     def knobs(self) -> Knobs:
-        expression, (lower, upper) = self.live_expression, self.limits
+        expression = self.live_expression
+        lower, upper = self.limits
         matters = np.abs(expression.downhill).sum(axis=0) > 0
         matters[expression.source[expression.present > 0]] = True
         index = np.flatnonzero(matters & (lower < upper))
@@ -180,3 +198,33 @@ class Structure:
         offset = brisk[index] * np.where(of_species, 3e-3, 1e-4)
         offset[of_species & (index % 4 == POTENTIAL)] = np.nan
         return Knobs(index, lower[index], upper[index], offset)
+
+    def to_data(self, values: Floats) -> dict[str, Any]:
+        return {"species": self.species, "reactions": self.reactions, "values": values.tolist()}
+
+    def network(self, values: Floats) -> Network:
+        """Each reaction is written in its favoured direction."""
+        ids = self.ids
+        count = len(self.reactions)
+        constants = self.expression(range(len(ids)), range(count))(values)
+        decays, inflows, initials = constants[2 * count :].reshape(3, -1).tolist()
+        species = tuple(
+            Species(name, initial, self.chemistry.name_of(label), place in self.clamped)
+            for place, ((label, name), initial) in enumerate(zip(ids.items(), initials, strict=True))
+        )
+        reactions = []
+        for place, members in enumerate(self.reactions):
+            left, right = (side(*map(ids.__getitem__, each)) for each in members)
+            forward = float(constants[place])
+            reverse = float(constants[count + place])
+            if reverse > forward:
+                left, right, forward, reverse = right, left, reverse, forward
+            reactions.append(Reaction(f"R{place + 1}", left, right, forward, reverse))
+        names = list(ids.values())
+        reactions += [
+            Reaction(f"inflow_{n}", (), side(n), k) for n, k in zip(names, inflows, strict=True) if k
+        ]
+        reactions += [Reaction(f"decay_{n}", side(n), (), k) for n, k in zip(names, decays, strict=True) if k]
+        return Network(
+            species, tuple(reactions), genome=json.dumps(self.chemistry.to_data() | self.to_data(values))
+        )

@@ -1,7 +1,6 @@
 """Single-precision simulation for searches. Nothing that a user is shown comes from here."""
 
 import threading
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from stentor.engine.kinetics import GENERAL, PLAIN, Generality, rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
 from stentor.engine.sparsity import NO_SPARSITY, sparsity_of
 from stentor.engine.steppers import DORMAND_PRINCE, STABILISED, Euler, RungeKutta
+from stentor.engine.switches import Switches, never_switches
 from stentor.engine.timeline import Timeline, series_in_lanes, series_on_own_clocks, variants_in_lanes
 from stentor.engine.wiring import NOT_A_SPECIES, Wiring
 from stentor.support.arrays import Floats
@@ -100,6 +100,8 @@ class Adaptive:
 
     def __init__(self, batch: Batch, effort: Effort, scale: float) -> None:
         self._batch = batch
+        self._end = float(batch.samples.time.max(initial=0))
+        self._timelines: dict[tuple[bool, tuple[float, ...]], Timeline] = {}
         self._turns_implicit = effort.turns_implicit
         tolerance, patience = effort.tolerance, effort.patience
         order, tableau = (5.0, _FINE) if tolerance <= FINE_TOLERANCE else (3.0, _ROUGH)
@@ -115,16 +117,17 @@ class Adaptive:
         )
         self._allowance = Allowance(patience * min(2000.0, 100 * tolerance**-0.5), patience * 20.0)
 
-    @cached_property
-    def _by_variant(self) -> Timeline:
-        return variants_in_lanes(self._batch, LANES)
+    def _timeline(self, by_variant: bool, stops: tuple[float, ...]) -> Timeline:
+        if (by_variant, stops) not in self._timelines:
+            arrange = variants_in_lanes if by_variant else series_on_own_clocks
+            self._timelines[by_variant, stops] = arrange(self._batch, LANES, stops)
+        return self._timelines[by_variant, stops]
 
-    @cached_property
-    def _by_series(self) -> Timeline:
-        return series_on_own_clocks(self._batch, LANES)
-
-    def readings(self, wiring: Wiring, constants: Floats) -> Floats | None:
+    def readings(
+        self, wiring: Wiring, constants: Floats, switches: Switches = never_switches
+    ) -> Floats | None:
         """From constants × variants to samples × variants."""
+        timeline = self._timeline(constants.shape[1] > 1, switches(self._end))
         method = self._method
         if self._batch.ports[-1] == ROWS[-1]:
             real = np.flatnonzero(wiring.keys != NOT_A_SPECIES)[::-1]
@@ -133,18 +136,22 @@ class Adaptive:
             wiring = wiring._replace(ports=np.concatenate((wiring.ports, rows)))
         if NOT_A_SPECIES in wiring.keys.tolist():
             method = method._replace(clamped=False)
-        status, readings = self._walk(method, wiring, constants)
+        status, readings = self._walk(method, wiring, constants, timeline)
         if status == OUT_OF_STEPS and self._turns_implicit:
-            status, readings = self._walk(method._replace(leaps=False, is_stiff=True), wiring, constants)
+            status, readings = self._walk(
+                method._replace(leaps=False, is_stiff=True), wiring, constants, timeline
+            )
         return readings if status == SOLVED else None
 
-    def _walk(self, method: RungeKutta, wiring: Wiring, constants: Floats) -> tuple[int, Floats]:
+    def _walk(
+        self, method: RungeKutta, wiring: Wiring, constants: Floats, timeline: Timeline
+    ) -> tuple[int, Floats]:
         count, variants = constants.shape
         sparsity = sparsity_of(wiring) if method.leaps or method.is_stiff else NO_SPARSITY
         space = _workspace(count + rows_needed(wiring) + sparsity.rows_needed)
         space[:count, :variants] = constants
         space[:count, variants:] = constants[:, :1]
-        timeline, columns = (self._by_series, 1) if variants == 1 else (self._by_variant, LANES)
+        columns = 1 if variants == 1 else LANES
         readings = np.empty((len(self._batch.samples.time), columns), np.float32)
         status, _ = walk(
             method,

@@ -9,7 +9,7 @@ _LARGEST = 3e38
 
 
 @inlined
-def _fill_partials(system: System, values: Rows) -> None:
+def fill_partials(system: System, values: Rows) -> None:
     x, pattern = system.state, system.pattern
     fill_fluxes(system, x)
     if system.end_of_derivatives > system.end_of_laws:
@@ -39,7 +39,7 @@ def factorise(system: System, shift: Lanes) -> Rows:
     pattern, row = system.pattern, system.spare
     partials = from_row(row, system.species)
     factors = from_row(partials, pattern.partial_starts[system.flux_count])
-    _fill_partials(system, partials)
+    fill_partials(system, partials)
     for k in range(system.species):
         i = pattern.order[k]
         first = pattern.row_starts[k]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from stentor.engine.wiring import END, NOT_A_SPECIES, Wiring
+from stentor.engine.wiring import NOT_A_SPECIES, Wiring, stoichiometry_of
 from stentor.support.arrays import Flags, Floats, Ints
 from stentor.support.randomness import Word, stream
 from stentor.tasks.batch import Batch
@@ -47,11 +47,7 @@ def wired_kicking(wiring: Wiring, constants: Floats, batch: Batch) -> Kicking:
     species = len(wiring.keys)
     fluxes = len(wiring.factors) // 4
     runs = np.count_nonzero(constants.reshape(len(constants), -1), axis=1)
-    real = wiring.sources != END
-    changes = np.zeros((species, fluxes))
-    changes[np.repeat(np.arange(species), np.diff(wiring.starts))[real], wiring.sources[real]] = (
-        wiring.coefficients[real]
-    )
+    changes = stoichiometry_of(wiring)
     changes *= runs[: 2 * fluxes].reshape(2, fluxes).any(axis=0)
     turnover = np.diag(runs[2 * fluxes : 2 * (fluxes + species)].reshape(2, species).any(axis=0))
     is_spared = wiring.keys == NOT_A_SPECIES

@@ -60,12 +60,17 @@ class System(NamedTuple):
     spare: Rows
 
 
+@inlined
+def _state_rows(wiring: Wiring) -> int:
+    return len(wiring.keys) + 2 + len(wiring.tape.operations) // 4 + len(wiring.tape.values)
+
+
 def rows_needed(wiring: Wiring) -> int:
     """Working rows up to `spare`."""
     species = len(wiring.keys)
-    tape = wiring.tape
-    state = species + 2 + len(tape.operations) // 4 + len(tape.values)
-    return 2 * state + len(wiring.factors) // 4 + (MOST_STAGES + 3) * species + CLOCK_ROWS
+    return (
+        2 * _state_rows.py_func(wiring) + len(wiring.factors) // 4 + (MOST_STAGES + 3) * species + CLOCK_ROWS
+    )
 
 
 @inlined
@@ -81,7 +86,7 @@ def lay_out(
     species = len(wiring.keys)
     flux_count = len(wiring.factors) // 4
     tape = wiring.tape
-    state_rows = species + 2 + len(tape.operations) // 4 + len(tape.values)
+    state_rows = _state_rows(wiring)
     state = as_rows(workspace, used)
     trial = from_row(state, state_rows)
     flux = from_row(trial, state_rows)

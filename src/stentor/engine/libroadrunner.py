@@ -20,7 +20,7 @@ from stentor.engine.simulator import smallest_level
 from stentor.engine.timeline import Timeline, series_in_lanes
 from stentor.engine.wiring import keys_of
 from stentor.errors import SolverError, unknown
-from stentor.model.network import upstream
+from stentor.model.graphs import upstream
 from stentor.model.parts import Species
 from stentor.support.arrays import Floats
 from stentor.tasks.batch import ADD, HOLD, KICK, RELEASE, SAMPLE, START, Batch

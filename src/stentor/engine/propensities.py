@@ -8,6 +8,7 @@ import numpy as np
 
 from stentor.engine.network_tables import define_rules, port_rows
 from stentor.engine.recorder import Recorder, Row
+from stentor.engine.switches import changes_smoothly_with_time
 from stentor.engine.tape import Tape
 from stentor.errors import StentorError, UnsupportedModelError
 from stentor.model.directions import directions
@@ -35,6 +36,7 @@ def _lists(rows: Iterable[Iterable[tuple[int, float]]]) -> Lists:
 class Propensities(NamedTuple):
     """A step fires at its rate times its row in `laws` and max(0, count − number) over its factors, if all that it
     needs is there. The tape works on concentrations. `per_port` turns a reading of its row into a count.
+    If it `has_time`, that stands after the species.
     """
 
     rates: Floats
@@ -49,6 +51,7 @@ class Propensities(NamedTuple):
     ports: Ints
     per_port: Floats
     tape: Tape
+    has_time: bool
 
 
 class _Firing(NamedTuple):
@@ -73,17 +76,16 @@ def firings_of(network: Network) -> Iterator[_Firing]:
 
 def propensities_of(network: Network, volume: float, ports: Sequence[str]) -> Propensities:
     firings = list(firings_of(network))
-    read = network.behind(
-        [*(each.law for each in firings), *(name for each in firings for name in each.factors), *ports]
-    )
-    if network.rate_rules or TIME in read:
-        raise UnsupportedModelError(
-            f"a model with {'rate rules' if network.rate_rules else 'laws that read time'} has no exact stochastic run"
-        )
+    in_laws = [*(each.law for each in firings), *(name for each in firings for name in each.factors)]
+    read = network.behind([*in_laws, *ports])
+    if network.rate_rules or (TIME in read and changes_smoothly_with_time(network, in_laws)):
+        cause = "rate rules" if network.rate_rules else "laws that change smoothly with time"
+        raise UnsupportedModelError(f"a model with {cause} has no exact stochastic run")
     counted = [each for each in network.species if each.id not in network.assignments]
     place = {each.id: number for number, each in enumerate(counted)}
-    scale = np.array([volume * each.volume for each in counted])
-    recorder = Recorder(list(place), network.constants)
+    clock = [TIME] if TIME in read else []
+    scale = np.array([volume * each.volume for each in counted] + [1.0] * len(clock))
+    recorder = Recorder([*place, *clock], network.constants)
     define_rules(recorder, network, read)
     rates, factors, needs, changes = [], [], [], []
     laws: list[Row] = []
@@ -116,11 +118,12 @@ def propensities_of(network: Network, volume: float, ports: Sequence[str]) -> Pr
         _lists(changes),
         _lists(affected),
         scale,
-        scale * [each.initial for each in counted],
-        np.array([each.boundary for each in counted], bool),
+        scale * ([each.initial for each in counted] + [0.0] * len(clock)),
+        np.array([each.boundary for each in counted] + [True] * len(clock), bool),
         recorder.placed(rows),
         molecules_per_unit(network, volume, ports),
         recorder.tape(np.float64),
+        bool(clock),
     )
 
 

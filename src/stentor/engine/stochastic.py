@@ -10,6 +10,7 @@ from stentor.engine.lanes import Pointer, Rows, as_rows, inlined, pointer
 from stentor.engine.network_tables import require_dosable
 from stentor.engine.propensities import Lists, Propensities, firings_of, molecules_per_unit, propensities_of
 from stentor.engine.simulator import OfNetwork
+from stentor.engine.switches import switching_times
 from stentor.engine.tape import play
 from stentor.engine.timeline import Timeline, series_in_lanes
 from stentor.errors import SolverError, StentorError
@@ -143,12 +144,17 @@ def _run(
                 due = now + wait / total
             action, port = timeline.entries[entry, 0], timeline.entries[entry, 1]
             i = tables.ports[port]
+            if tables.has_time:
+                counts[species - 1] = until
             if action == SAMPLE:
                 if i >= species:
                     _work_out_laws(counts, scale, species, operations, operation_count, rows)
                 out[timeline.entries[entry, 4]] = (
                     counts[i] if i < species else value[i] * tables.per_port[port]
                 )
+                continue
+            if i >= species:  # A stop for a switch, which names any port.
+                now, dosed = until, True
                 continue
             if action in (HOLD, RELEASE):
                 free[i] = action == RELEASE and not tables.is_fixed[i]
@@ -180,7 +186,7 @@ class Stochastic(OfNetwork):
             raise StentorError(
                 f"more than {_MOST_MOLECULES:g} molecules of one species; choose a smaller volume"
             )
-        timeline = series_in_lanes(batch, 1)
+        timeline = series_in_lanes(batch, 1, switching_times(self.network, batch.samples.time.max(initial=0)))
         out = np.empty(len(batch.samples.time))
         total = len(batch.series)
         size = max(1, total // (8 * self.workers.count))

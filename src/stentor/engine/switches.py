@@ -3,7 +3,8 @@
 A solver at rest takes long steps, and would pass over a pulse without seeing it. So it is made to stop at each switch.
 """
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -67,3 +68,27 @@ def switching_times(network: Network, until: float) -> tuple[float, ...]:
             late = np.where(is_before, late, middle)
         switches += [early * (1 - SWITCH_MARGIN), late * (1 + SWITCH_MARGIN)]
     return tuple(np.unique(np.concatenate(switches)).tolist())
+
+
+Switches: TypeAlias = Callable[[float], tuple[float, ...]]
+"""A model's switching times, up to any time."""
+
+
+def never_switches(until: float) -> tuple[float, ...]:
+    return ()
+
+
+def changes_smoothly_with_time(network: Network, formulas: Iterable[Formula]) -> bool:
+    """Whether any of these reads time other than through a switch."""
+    conditions = conditions_on_time(network)
+    smooth: set[Formula] = {TIME}
+
+    def is_smooth(part: Formula) -> bool:
+        if part in smooth or part in conditions:
+            return part in smooth
+        return isinstance(part, tuple) and any(map(is_smooth, part[1:]))
+
+    for name, formula in network.assignments.items():
+        if is_smooth(formula):
+            smooth.add(name)
+    return any(map(is_smooth, formulas))

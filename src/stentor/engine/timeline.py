@@ -65,9 +65,9 @@ def series_on_own_clocks(batch: Batch, width: int, stops: Sequence[float] = ()) 
     return series_in_lanes(batch, 1, stops)._replace(clocks=min(width, len(batch.series)))
 
 
-def variants_in_lanes(batch: Batch, width: int) -> Timeline:
+def variants_in_lanes(batch: Batch, width: int, stops: Sequence[float] = ()) -> Timeline:
     """Each lane runs the same series with other constants. There is a row of readings for each sample."""
-    events = _with_shared_pasts(_events(batch, width), batch)
+    events = _with_shared_pasts(_events(batch, width, stops), batch)
     series = events.series
     return _sorted(events, series, len(batch.series), np.zeros_like(series), np.full_like(series, width))
 

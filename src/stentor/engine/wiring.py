@@ -97,3 +97,14 @@ def wire(ids: Sequence[str], fluxes: Sequence[Flux], ports: Sequence[int | None]
         keys_of(ids),
         _empty_tape(dtype) if is_plain else recorder.tape(dtype),
     )
+
+
+def stoichiometry_of(wiring: Wiring) -> Floats:
+    """Species × fluxes."""
+    species = len(wiring.keys)
+    real = wiring.sources != END
+    changes = np.zeros((species, len(wiring.factors) // 4))
+    changes[np.repeat(np.arange(species), np.diff(wiring.starts))[real], wiring.sources[real]] = (
+        wiring.coefficients[real]
+    )
+    return changes

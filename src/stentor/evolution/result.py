@@ -182,7 +182,7 @@ class Result:
                 "",
             ]
         said += [
-            f"  {each.equation():<34} k = {each.constants}"
+            f"  {each.equation():<34} {each.kinetics}"
             for each in best.as_shown(best.conversions, run.task.ports)
         ]
         said += [

@@ -11,7 +11,8 @@ from stentor.formats.sbml_math import Translator
 from stentor.formats.sbml_units import units_of
 from stentor.model.directions import can_run_backward
 from stentor.model.formula import TIME, Formula, apply, evaluate, names_in, substituted
-from stentor.model.network import Network, upstream
+from stentor.model.graphs import upstream
+from stentor.model.network import Network
 from stentor.model.parameters import in_order
 from stentor.model.parts import Parameter, Reaction, Rule, Side, Species
 from stentor.support.files import naming

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from stentor.errors import StentorError, unknown
 from stentor.model.formula import TIME, Formula, names_in, parts_of
+from stentor.model.graphs import reached, upstream
 from stentor.model.parameters import constants_of, formulas_of, in_order, named, recomputed, reconciled
 from stentor.model.parts import Parameter, Reaction, Rule, Species, Step
 from stentor.model.units import Units
@@ -249,24 +250,6 @@ class Network:
     def _repr_html_(self) -> str:
         size = f"{len(self.species)} species, {self.size_in_words}"
         return f"<b>{html.escape(self.name)}</b>: {size}<pre>{html.escape(str(self))}</pre>"
-
-
-def upstream(links: Iterable[tuple[Collection[str], Collection[str]]], ends: Collection[Any]) -> set[Any]:
-    """The ends and all that lead to them, where each link is some causes and their effects."""
-    causes: dict[str, set[str]] = {}
-    for sources, effects in links:
-        for effect in effects:
-            causes.setdefault(effect, set()).update(sources)
-    return reached(causes, ends)
-
-
-def reached(causes: Mapping[str, set[Any]], ends: Collection[Any]) -> set[Any]:
-    visited, waiting = set(ends), list(ends)
-    while waiting:
-        new = causes.get(waiting.pop(), set()) - visited
-        visited |= new
-        waiting += new
-    return visited
 
 
 def require_within_limits(species: int, reactions: int) -> None:

@@ -13,7 +13,6 @@ from stentor.engine.evaluator import REPORTING_TOLERANCE, Evaluator
 from stentor.engine.exam import UNSOLVABLE, Exam, findings_of, source_of
 from stentor.engine.fast import ROWS, Adaptive, Effort
 from stentor.engine.simulator import Simulator
-from stentor.engine.wiring import Wiring
 from stentor.errors import SolverError
 from stentor.search.loss import Loss, tolerance_for
 from stentor.support.arrays import Floats
@@ -68,8 +67,8 @@ class Drill:
         ]
         self.stops = len(np.unique(batch.samples.time)) + len(batch.doses.time)
 
-    def residuals(self, wiring: Wiring, constants: Floats) -> Floats | None:
-        readings = self._engine.readings(wiring, constants)
+    def residuals(self, candidate: Candidate, constants: Floats) -> Floats | None:
+        readings = self._engine.readings(candidate.wiring, constants, candidate.switches)
         if readings is None:
             return None
         batch = self._batch
@@ -116,7 +115,7 @@ class Attacker:
         constants = candidate.constants(candidate.values[:, None])
 
         def read(batch: Batch) -> Floats:
-            readings = self._engine(batch).readings(candidate.wiring, constants)
+            readings = self._engine(batch).readings(candidate.wiring, constants, candidate.switches)
             if readings is None:
                 raise SolverError("it cannot be solved")
             return readings[:, 0]

@@ -9,14 +9,13 @@ import numpy as np
 from stentor.candidates.candidate import Candidate
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.fast import FINE_TOLERANCE, Effort
-from stentor.engine.wiring import Wiring
 from stentor.errors import SolverError
 from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch
 from stentor.tasks.skill import Baselines
 from stentor.tasks.task import Task
 
-Extra: TypeAlias = Callable[[Wiring, Floats], Floats | None]
+Extra: TypeAlias = Callable[[Candidate, Floats], Floats | None]
 """From constants × variants to more residuals × variants, or None where they cannot be solved."""
 
 
@@ -111,7 +110,7 @@ class Loss:
             return own
         rows = [own]
         for extra in self._extras:
-            more = extra(candidate.wiring, constants)
+            more = extra(candidate, constants)
             if more is None or not np.abs(more).max() < 1e15:
                 return None
             rows.append(more)
@@ -136,7 +135,7 @@ class Loss:
         )
 
     def _solve(self, candidate: Candidate, constants: Floats) -> Floats | None:
-        readings = self._engine.readings(candidate.wiring, constants)
+        readings = self._engine.readings(candidate.wiring, constants, candidate.switches)
         if readings is None or not np.abs(readings).max() < 1e15:
             return None
         residuals = self.of_readings(readings)
