@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -107,3 +108,8 @@ def test_an_edited_network_loses_its_genome():
 def test_impossible_chemistries_are_refused(setting):
     with pytest.raises(stentor.StentorError, match=next(iter(setting))):
         chemistry_of(ChemistrySettings(**setting), ["O"], ["O"])
+
+
+def test_a_network_that_gains_a_rule_loses_its_genome():
+    network = next(descendants(ChemistrySettings(), 3)).network()
+    assert genome_of(replace(network, rules=(stentor.Rule("S", 1.0),))) is None

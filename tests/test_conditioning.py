@@ -222,7 +222,7 @@ def test_memory_and_motifs_are_found_in_a_users_own_conditioning_task(model, tmp
     ],
 )
 def test_the_cue_and_the_reinforcer_are_read_from_the_protocols(name, roles):
-    found = roles_of(replace(stentor.get_task(name), name="mine", stimulation=None))
+    found = roles_of(replace(stentor.get_task(name), name="mine", observed=None))
     assert (found and found.cue.species + found.reinforcer.species) == roles
 
 

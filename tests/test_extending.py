@@ -56,7 +56,7 @@ def by_libroadrunner(network, evaluator):
 
 
 @pytest.mark.parametrize(
-    ("method", "within"), [(by_libroadrunner, 1e-3), (Noise(2000.0), 0.1)], ids=["libroadrunner", "noise"]
+    ("method", "within"), [(by_libroadrunner, 1e-3), (Noise(10_000.0), 0.1)], ids=["libroadrunner", "noise"]
 )
 def test_an_analysis_gives_the_same_by_any_simulator_and_after_being_sent_elsewhere(model, method, within):
     network = model(TWO_MEMORIES)

@@ -1,17 +1,21 @@
 """Scoring, fitting and explaining models with laws, in any units."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from known import ENZYME
+from known import ENZYME, TWO_MEMORIES
 from scipy.special import lambertw
 
 import stentor
 from stentor import Doses, Network, Reaction, Series, Species, Targets, Task, Units, side
+from stentor.engine.evaluator import Evaluator
+from stentor.explanation.analyses.memory import find_memory
 from stentor.formats import sbml_reader, sbml_writer
+from stentor.formats.antimony_text import as_sbml
 from stentor.model.conversion import converted
 from stentor.model.formula import TIME, evaluate
 
@@ -116,3 +120,41 @@ def test_a_law_can_be_typed_as_text():
     for text in ("Vmax * (S", "", "hill(S)", "(" * 2000 + "S", "-" * 4000 + "S" + "^S" * 400):
         with pytest.raises(stentor.StentorError):
             stentor.Rule("x", stentor.formula(text))
+
+
+@cache
+def in_units(concentration, unit_of_time):
+    """All that is said of one learner on one task, with both written in these units."""
+    usual, other = Units("µM", "min"), Units(concentration, unit_of_time)
+    level, pace = usual.factor_to(other, "concentration"), usual.factor_to(other, "time")
+    network = converted(replace(sbml_reader.read(as_sbml(TWO_MEMORIES)), units=usual), other)
+    schedule = stentor.Schedule("O", 3 * level, 2 * pace, 0.2 * pace)
+    groups = [
+        stentor.Group(name, [stentor.Phase({"S": 0, "C": lag * pace}, 8)], "S", response * level)
+        for name, lag, response in (("paired", 0.2, 1), ("apart", 1.1, 0))
+    ]
+    task = Task(
+        "pairing", ["S", "C"], ["O"], schedule.protocol(groups, np.random.default_rng(0)), units=other
+    )
+    scored = stentor.score(network, task)
+    memory = find_memory(network, task, Evaluator())
+    assay = stentor.assay(network, stimulus="S", control="C", output="O")
+    verdicts = [each.passed for each in scored.verdict.findings] + [
+        each.verdict for each in assay.tests.values()
+    ]
+    return [scored.skill, *memory.manipulations.skill_or_error], (
+        verdicts,
+        memory.long_term,
+        memory.short_term,
+    )
+
+
+@settings(max_examples=6)
+@given(st.sampled_from(["M", "nM", "fM"]), st.sampled_from(["ms", "h", "d"]))
+def test_other_units_give_the_same_test_memory_and_assay(concentration, unit_of_time):
+    (skills, verdicts), (usual_skills, usual_verdicts) = (
+        in_units(concentration, unit_of_time),
+        in_units("µM", "min"),
+    )
+    assert skills == pytest.approx(usual_skills, rel=0.01, abs=0.01)
+    assert verdicts == usual_verdicts

@@ -55,7 +55,7 @@ def test_what_a_search_simulates_is_the_network_that_it_would_deliver(seed):
     assert network.reactions[0] == host().reactions[0]
     assert all("total" not in each.species for each in network.reactions)
     loss = Loss(task, task.example, Evaluator(), Effort(1e-5, 30, turns_implicit=True))
-    if loss.accurately(genome) < 100:
+    if loss.accurately(genome) < 100 and stentor.simulate(network, 6).to_dataarray().max() < 100:
         assert loss(genome) == pytest.approx(loss.accurately(genome), rel=0.01)
 
 

@@ -205,3 +205,16 @@ def test_a_solve_stops_at_its_deadline_and_on_ctrl_c():
         threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
         with pytest.raises(KeyboardInterrupt):
             Accurate(network).readings(batch)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("A => B; delay(A, 1)", "has a delay"),
+        ("species A, B; A => ; A; 0 = A + B - 1", "has algebraic rules"),
+    ],
+)
+def test_what_libroadrunner_cannot_run_either_is_refused_by_name(tmp_path, text, cause):
+    (tmp_path / "model.ant").write_text(text)
+    with pytest.raises(stentor.UnsupportedModelError, match=cause):
+        stentor.simulate(tmp_path / "model.ant")

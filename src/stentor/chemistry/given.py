@@ -28,6 +28,8 @@ def _chemistry_in(data: dict[str, Any]) -> Chemistry:
 
 def genome_of(network: Network) -> Genome | None:
     """The network's genome, unless it has none or has been edited since."""
+    if network.rules:
+        return None
     try:
         data = json.loads(network.genome)
         genome = Genome.from_data(data, _chemistry_in(data))

@@ -205,7 +205,7 @@ def _advance_adaptively(
 def _advance_by_euler(method: Euler, system: System, memory: Pointer, running: int, halt: Pointer) -> int:
     span = memory[EXACT_SPAN]
     count = 1 if span < 1.000001 * method.step else math.ceil(span / method.step - 1e-6)
-    lowest = take_euler_steps(system, span if count == 1 else span / count, count)
+    lowest = take_euler_steps(method, system, span if count == 1 else span / count, count)
     memory[STILL_GOING] = 0.0
     return BELOW_ZERO if any_below(lowest, method.floor) else SOLVED
 

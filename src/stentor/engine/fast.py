@@ -55,7 +55,7 @@ class FixedStep:
         self._used = _FEWER if -(-count // len(_FEWER)) == -(-count // LANES) else _ALL
         self._timeline = series_in_lanes(batch, len(self._used))
         self._groups = (0, len(self._timeline.bounds) - 1)
-        self._method = Euler(step, -np.inf if clamped else 0.0)
+        self._method = Euler(step, -np.inf if clamped else 0.0, 1e-15 * batch.typical_level)
         self._batch = batch
 
     def readings(self, wiring: Wiring, constants: Floats) -> Floats | None:

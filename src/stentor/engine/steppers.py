@@ -10,10 +10,11 @@ from stentor.engine.lanes import Lanes, from_row, inlined, larger, magnitude, sm
 
 
 class Euler(NamedTuple):
-    """Fixed steps, clamped at zero. A concentration that steps under `floor` ends the simulation."""
+    """Fixed steps. What is `negligible` becomes zero, and a concentration under `floor` ends the simulation."""
 
     step: float
     floor: float
+    negligible: float
 
 
 class RungeKutta(NamedTuple):
@@ -75,7 +76,7 @@ _RODAS_C = _square(
 
 
 @inlined
-def take_euler_steps(system: System, h: float, count: int) -> Lanes:
+def take_euler_steps(method: Euler, system: System, h: float, count: int) -> Lanes:
     """Gives the lowest level reached, before it was clamped."""
     x = system.state
     lowest = x[system.species]
@@ -84,7 +85,7 @@ def take_euler_steps(system: System, h: float, count: int) -> Lanes:
         for i in range(system.species):
             moved = x[i] + h * slope(system, x, i)
             lowest = smaller(lowest, moved)
-            x[i] = zero_below(moved, 1e-15)
+            x[i] = zero_below(moved, method.negligible)
     return lowest
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import libsbml
 import numpy as np
 
-from stentor.errors import StentorError
+from stentor.errors import StentorError, UnsupportedModelError
 from stentor.formats import antimony_text, native, sbml_reader, sbml_writer
 from stentor.formats.archive import model_in
 from stentor.formats.sbml_document import parse
@@ -86,11 +86,18 @@ def load(path: PathLike) -> Network:
 
 
 def load_sbml(path: PathLike) -> tuple[str, Units]:
-    """Any SBML or Antimony model as SBML text that refers to no other file, with its units."""
+    """A model for libroadrunner, as SBML text that refers to no other file, with its units."""
     text, standard = _read(path)
     with naming(path):
         document = parse((standard or _SBML).as_sbml(text))
-        return str(libsbml.writeSBMLToString(document)), units_of(document.getModel())
+        sbml = str(libsbml.writeSBMLToString(document))
+        if any(rule.isAlgebraic() for rule in document.getModel().getListOfRules()):
+            raise UnsupportedModelError(
+                "the model has algebraic rules, which neither we nor libroadrunner can run"
+            )
+        if "sbml/symbols/delay" in sbml:
+            raise UnsupportedModelError("the model has a delay, which neither we nor libroadrunner can run")
+        return sbml, units_of(document.getModel())
 
 
 def require_writable(path: PathLike, overwrite: bool) -> None:

@@ -234,5 +234,6 @@ def read(text: str) -> Network:
         for name in (*reading.parameters, *(name for name in reading.sizes if name not in numbers))
         if name not in assigned and (name in used or not math.isnan(reading.at_start[name]))
     )
-    name = model.getName() or model.getId() or "network"
+    # Antimony gives that id to a model that has no name.
+    name = model.getName() or model.getId().removeprefix("__main") or "network"
     return recognised(Network(species, reactions, name, units_of(model), parameters=parameters, rules=rules))

@@ -202,7 +202,7 @@ class Task:
         ports = f"Inputs: {', '.join(self.inputs) or 'none'}. Outputs: {', '.join(self.outputs)}."
         said = [
             f"{self.name}: {self.summary}" if self.summary else self.name,
-            f"{ports} ChemistrySettings: {self.chemistry['kind']}.",
+            f"{ports} Chemistry: {self.chemistry['kind']}.",
             judged,
         ]
         if self.test.checks:

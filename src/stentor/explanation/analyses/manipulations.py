@@ -62,7 +62,7 @@ def skill_lost(before: float, after: Floats) -> Floats:
 
 
 def trial(networks: Sequence[Network], task: Task, batch: Batch, evaluator: Evaluator) -> pd.DataFrame:
-    """For each network: its standing, and its mean output where the target is high and where it is low.
+    """For each network: its skill or error, and its mean output where the target is high and where it is low.
 
     A network that cannot be solved has blanks.
     """
