@@ -1,6 +1,5 @@
 """Kicks: pushing a state off its course, within what its reactions conserve."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +23,11 @@ class Kicking(NamedTuple):
 NO_KICKS = Kicking(np.zeros(0, np.int64), np.zeros(0, np.uint32), np.zeros((0, 0)), 0.0)
 
 
-@lru_cache(maxsize=256)
-def _conserved(changes: bytes, species: int) -> Floats:
-    left, sizes, _ = np.linalg.svd(np.frombuffer(changes).reshape(species, -1))
+_known: dict[tuple[object, ...], Kicking] = {}
+
+
+def _conserved(changes: Floats) -> Floats:
+    left, sizes, _ = np.linalg.svd(changes)
     return np.ascontiguousarray(left[:, int((sizes > 1e-9 * sizes.max()).sum()) :].T)
 
 
@@ -35,23 +36,31 @@ def kicking_of(changes: Floats, is_input: Flags, keys: Ints, batch: Batch) -> Ki
     moved = np.flatnonzero(changes.any(axis=1) & ~is_input)
     if not len(moved):
         return NO_KICKS
-    return Kicking(
-        moved, keys[moved], _conserved(changes[moved].tobytes(), len(moved)), 0.1 * batch.typical_level
-    )
+    return Kicking(moved, keys[moved], _conserved(changes[moved]), 0.1 * batch.typical_level)
 
 
 def wired_kicking(wiring: Wiring, constants: Floats, batch: Batch) -> Kicking:
     """For one vector of constants, or constants × variants. A step whose rate is zero breaks no total."""
     if not len(batch.kicks.time):
         return NO_KICKS
-    species = len(wiring.keys)
-    fluxes = len(wiring.factors) // 4
-    runs = np.count_nonzero(constants.reshape(len(constants), -1), axis=1)
+    runs = constants.reshape(len(constants), -1).any(axis=1)
+    inputs = wiring.ports[[batch.ports.index(name) for name in batch.inputs]]
+    # A fit asks again at every step, and working it out takes as long as a short simulation.
+    tables = (wiring.starts, wiring.sources, wiring.coefficients, wiring.keys, runs, inputs)
+    key = (*(each.tobytes() for each in tables), batch.typical_level)
+    if (kicking := _known.get(key)) is None:
+        if len(_known) > 256:
+            _known.clear()
+        kicking = _known[key] = _kicking_where(runs, wiring, inputs, batch)
+    return kicking
+
+
+def _kicking_where(runs: Flags, wiring: Wiring, inputs: Ints, batch: Batch) -> Kicking:
     changes = stoichiometry_of(wiring)
+    species, fluxes = changes.shape
     changes *= runs[: 2 * fluxes].reshape(2, fluxes).any(axis=0)
     turnover = np.diag(runs[2 * fluxes : 2 * (fluxes + species)].reshape(2, species).any(axis=0))
     is_spared = wiring.keys == NOT_A_SPECIES
-    inputs = wiring.ports[[batch.ports.index(name) for name in batch.inputs]]
     is_spared[inputs[inputs < species]] = True
     return kicking_of(np.hstack((changes, turnover)), is_spared, wiring.keys, batch)
 

@@ -151,7 +151,10 @@ def gather_evidence(specimen: Specimen, evaluator: Evaluator, search: SearchReco
         importance(network, task, evaluator),
         importance(core, task, evaluator),
         pd.DataFrame(
-            {"reactions": [len(each.conversions) for each in pruned.path], "skill_or_error": path.skill_or_error}
+            {
+                "reactions": [len(each.conversions) for each in pruned.path],
+                "skill_or_error": path.skill_or_error,
+            }
         ),
         memory,
         stress.skill_by_rate_error(network, task, evaluator),

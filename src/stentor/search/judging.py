@@ -14,6 +14,8 @@ from stentor.tasks.task import Purpose, Task
 
 _WORTH_ATTACKING = 0.35
 """The loss above which a network is taken to fail."""
+_FAR_FROM_SOLVED = 5.0
+"""The same, as a multiple of the loss at which a task counts as solved."""
 _NEAR_MISS = 0.6
 
 
@@ -31,6 +33,7 @@ class Judge:
         self.choosing = Loss(task, batch, evaluator, Effort(5e-3), errors)
         self._checking = Loss(task, task.batch(8, Purpose.CHOOSING, seed), evaluator, Effort(3e-3))
         self.attacker = Attacker(task, seed, evaluator)
+        self._solved_below = task.solved_below
         self._has_test = bool(task.test)
 
     def warm_up(self, genome: Genome) -> None:
@@ -46,8 +49,11 @@ class Judge:
         )
 
     def is_worth_attacking(self, member: Member, leads: bool) -> bool:
-        """An objective's loss has no known scale, so there any leader is."""
-        is_good = member.loss < _WORTH_ATTACKING or (leads and not self.choosing.estimates_skill)
+        """Where neither skill nor the task gives a loss a scale, any leader is."""
+        if self._solved_below:
+            is_good = member.loss < max(_WORTH_ATTACKING, _FAR_FROM_SOLVED * self._solved_below)
+        else:
+            is_good = member.loss < _WORTH_ATTACKING or (leads and not self.choosing.estimates_skill)
         return is_good and not member.passed and member.loss < math.inf
 
     def attacked(self, member: Member) -> Member:

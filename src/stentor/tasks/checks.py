@@ -37,7 +37,7 @@ class Measure(NamedTuple):
         """How far each value is past its limit, in rooms. One that is not a number is far past."""
         with np.errstate(over="ignore", invalid="ignore"):
             past = (self.value - self.limit) / self.room
-        return np.clip(np.nan_to_num(past if self.at_most else -past, nan=1e6), -1e6, 1e6)
+        return np.maximum(np.fmin(past if self.at_most else -past, 1e6), -1e6)
 
 
 class Outcome(NamedTuple):

@@ -1,6 +1,6 @@
 """A task with an objective of its own: any limit cycle, or one of a given period."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from pydantic import Field
@@ -46,16 +46,26 @@ def _periods(times: Floats, levels: Floats) -> Floats:
         return np.where(crosses.sum(axis=0) > 1, span / (crosses.sum(axis=0) - 1), np.nan)
 
 
+@cache
+def _taper(points: int) -> Floats:
+    return np.hanning(points) / np.hanning(points).sum()
+
+
 def _amplitude(levels: Floats) -> Floats:
     """The standard deviation along the first axis under a Hann window, which a part of a cycle hardly changes."""
-    taper = np.hanning(len(levels)) / np.hanning(len(levels)).sum()
-    return np.sqrt(np.tensordot(taper, (levels - np.tensordot(taper, levels, 1)) ** 2, 1))
+    taper = _taper(len(levels))
+    columns = levels.reshape(len(levels), -1)
+    return np.sqrt(taper @ (columns - taper @ columns) ** 2).reshape(levels.shape[1:])
 
 
 def _shortfalls(given: Oscillation, batch: Batch, readings: Floats) -> Floats:
     """Movement that is later undone, on a log scale, so a damped swing is already a step toward a lasting one."""
-    readings, kicked = np.split(readings.astype(float), [len(_WEIGHTS) * _POINTS_PER_WINDOW])
-    windows = readings.reshape(len(_EDGES) - 1, _POINTS_PER_WINDOW, -1)
+    readings = readings.astype(float)
+    free = len(_WEIGHTS) * _POINTS_PER_WINDOW
+    last_two = slice(free - 2 * _POINTS_PER_WINDOW, free)
+    # The last two windows of the free run, and then of each kicked twin.
+    endings = readings[last_two.start :].reshape(1 + len(_TRAINING_KICKS), 2 * _POINTS_PER_WINDOW, -1)
+    windows = readings[:free].reshape(len(_EDGES) - 1, _POINTS_PER_WINDOW, -1)
     undone = np.abs(np.diff(windows, axis=1)).sum(axis=1) - np.abs(windows[:, -1] - windows[:, 0])
     level = windows.mean(axis=1) + 0.1
     undone = np.maximum(0, undone - _FAINTEST * level)  # Less could be the solver's own jitter.
@@ -68,20 +78,11 @@ def _shortfalls(given: Oscillation, batch: Batch, readings: Floats) -> Floats:
     too_slow = np.maximum(0, 1 - undone[-1] / spread[1] / (5.7 * _CYCLES))
     residuals = [*(missing * _WEIGHTS), *(0.4 * late * trends), 0.4 * too_slow]
     # An orbit whose size is set by its start, as in Lotka–Volterra, would do well on all of those.
-    usual = _amplitude(readings[-2 * _POINTS_PER_WINDOW :]) + _FAINTEST
-    for twin in np.split(kicked, len(_TRAINING_KICKS)):
-        residuals.append(0.4 * late * np.tanh(2 * np.log((_amplitude(twin) + _FAINTEST) / usual)))
+    amplitudes = _amplitude(endings.swapaxes(0, 1)) + _FAINTEST
+    residuals += [*(0.4 * late * np.tanh(2 * np.log(amplitudes[1:] / amplitudes[0])))]
     if given.period:
-        last = slice(-2 * _POINTS_PER_WINDOW, None)
-        residuals.append(
-            0.5
-            * np.nan_to_num(
-                np.tanh(
-                    np.log(_periods(batch.samples.time[: len(readings)][last], readings[last]) / given.period)
-                ),
-                nan=1.0,
-            )
-        )
+        periods = _periods(batch.samples.time[last_two], endings[0])
+        residuals.append(0.5 * np.where(np.isnan(periods), 1.0, np.tanh(np.log(periods / given.period))))
     return np.array(residuals)
 
 
@@ -105,9 +106,11 @@ def _same_cycle(given: Oscillation, tolerance: float, outcome: Outcome) -> list[
     swing = np.ptp(windows[:, 0], axis=0) / np.maximum(0.5, windows[:, 0].max(axis=0))
 
     def change(what: str, ratio: Floats, limit: float) -> Measure:
-        return Measure(what, np.nan_to_num(np.abs(ratio - 1), nan=1.0), limit, True, 0.3 * limit, series)
+        return Measure(
+            what, np.where(np.isnan(ratio), 1.0, np.abs(ratio - 1)), limit, True, 0.3 * limit, series
+        )
 
-    cycles = np.nan_to_num(given.horizon / 2 / periods[0])
+    cycles = np.fmax(given.horizon / 2 / periods[0], 0.0)
     measures = [
         Measure(
             "cycles in half a horizon (set period for a slower oscillator)", cycles, 2.0, False, 0.1, series
