@@ -33,6 +33,10 @@ class Judge:
         self.choosing = Loss(task, batch, evaluator, Effort(5e-3), errors)
         self._checking = Loss(task, task.batch(8, Purpose.CHOOSING, seed), evaluator, Effort(3e-3))
         self.attacker = Attacker(task, seed, evaluator)
+        silence = (
+            self.choosing.of_readings(np.zeros((len(batch.samples.time), 1))) if task.objective else np.nan
+        )
+        self._loss_of_silence = float(np.square(silence).sum())
         self._solved_below = task.solved_below
         self._has_test = bool(task.test)
 
@@ -47,6 +51,10 @@ class Judge:
         return Member(
             genome, loss, shortfall=float(self._has_test), lessons=lessons, passed=not self._has_test
         )
+
+    def has_nothing_to_build_on(self, member: Member) -> bool:
+        """An objective may give most networks just what it gives no output at all, and then show no way up."""
+        return math.isclose(member.loss, self._loss_of_silence, rel_tol=0.01)
 
     def is_worth_attacking(self, member: Member, leads: bool) -> bool:
         """Where neither skill nor the task gives a loss a scale, any leader is."""

@@ -154,7 +154,10 @@ class Lineages:
                 jobs.append(_Job(number, move, rng.choice(state.front), None))
             else:
                 rank = min(int(rng.expovariate(1 / _TYPICAL_RANK)), len(population) - 1)
-                jobs.append(_Job(number, move, population[rank], rank))
+                if not self.start and self._judge.has_nothing_to_build_on(population[rank]):
+                    jobs.append(_Job(number, "found_lineage", None, None))
+                else:
+                    jobs.append(_Job(number, move, population[rank], rank))
         return jobs
 
     def _work(
