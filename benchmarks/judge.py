@@ -279,7 +279,7 @@ def _contrast(sbml, cue, strong, weak, probe):
                 "the contrast": stronger > 0.3 and weaker < stronger / 2,
             }
         )
-        faults += vessel.runs_away(2000)
+        faults += vessel.runs_away(10_000)
     return faults
 
 
@@ -292,7 +292,9 @@ def latent_inhibition(sbml):
 
 
 def second_order(sbml):
-    return _contrast(sbml, "A", ["A+"] * 10 + ["BA"] * 5, ["A+"] * 10 + ["B..A"] * 5, "B")
+    chained = ["A+"] * 10 + ["BA"] * 5
+    controls = (["A+"] * 10 + ["B..A"] * 5, ["A..C"] * 10 + ["BA"] * 5)
+    return [fault for control in controls for fault in _contrast(sbml, "A", chained, control, "B")]
 
 
 def two_cues(sbml):
@@ -309,7 +311,7 @@ def two_cues(sbml):
         faults += _failing({"a swap is not followed": lead.min() > 0.3, "not quiet": before.mean() < 0.2})
     trained = _response(vessel, 50, ["A+", "B"] * 6, "A", 1.1, {"A+": {"A": 0, "C": 0.2}, "B": {"B": 0}})
     naive = max(_response(vessel, idle, [], cue, 1.1) for cue in "AB" for idle in (1, 800))
-    return faults + _failing({"naive": naive < 0.2, "trained": trained > 0.6}) + vessel.runs_away(1000)
+    return faults + _failing({"naive": naive < 0.2, "trained": trained > 0.6}) + vessel.runs_away(10_000)
 
 
 def faults_of(task, sbml, **options):

@@ -3,6 +3,7 @@
 from random import Random
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -67,3 +68,15 @@ def test_a_search_adds_what_a_fit_alone_lacks_and_can_be_resumed(tmp_path):
     assert result.best.reactions[0].law == host().reactions[0].law
     assert {"Vmax", "Km", "B1"} <= result.best.constants.keys()
     assert stentor.load(tmp_path / "run" / "best.xml") == result.best
+
+
+def test_a_report_draws_an_output_that_is_no_species(tmp_path):
+    series = Series("", 6, {"S": stentor.Doses(1, 1)}, targets={"total": Targets(TIMES, 3.0 + (TIMES > 1))})
+    result = stentor.evolve(
+        Task("sum", ["S"], ["total"], [series]), start=host(), evaluations=600, out=tmp_path / "run"
+    )
+    drawn = pd.read_csv(tmp_path / "run" / "figures" / "dynamics.csv").query("kind == 'concentration'")
+    simulated = stentor.simulate(result.best, 6, boluses={"S": [(1, 1)]})
+    assert drawn[drawn.species == "total"].value.iloc[-1] == pytest.approx(
+        float(simulated.total[-1]), rel=1e-4
+    )

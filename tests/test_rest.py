@@ -39,3 +39,35 @@ def test_a_limit_cycle_has_no_rest_even_from_beside_its_steady_state(model):
     brusselator = model("=> X; 1; 2 X + Y => 3 X; X^2*Y; X => Y; 3*X; X => ; X; X = 1.001; Y = 3")
     with pytest.raises(stentor.StentorError, match="oscillates"):
         stentor.resting_state(brusselator)
+
+
+@pytest.mark.parametrize(
+    ("text", "rest"),
+    [
+        ("=> A; piecewise(1, time < 100, 5); A => ; A", 5),
+        ("=> A; k; A => ; A; k = 1; at time > 100: k = 5", 5),
+        (
+            "=> A; piecewise(5, time > 5000 && time < 5010, 0) + 4*A^2/(1 + A^2); A => ; A; A = 0.01",
+            2 + 3**0.5,
+        ),
+        ("=> A; piecewise(1, p < 1, 5); A => ; A; p' = 1e-3*(2 - p); p = 0", 5),
+        ("species A = 0; A' = -70 - A", -70),
+        ("A' = 1 - A; A = 0", 1),
+    ],
+)
+def test_rest_comes_after_all_that_a_model_will_yet_do(tmp_path, text, rest):
+    (tmp_path / "model.ant").write_text(text)
+    assert stentor.resting_state(tmp_path / "model.ant")["A"] == pytest.approx(rest, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "X => 2 X; X; X + Y => 2 Y; X*Y; Y => ; Y; X = 1.03; Y = 1",
+        "=> A; piecewise(1, time - 1440*floor(time/1440) < 720, 5); A => ; A",
+        "=> A; 1",
+    ],
+)
+def test_what_never_settles_has_no_rest(model, text):
+    with pytest.raises(stentor.StentorError, match="no resting state"):
+        stentor.resting_state(model(text))

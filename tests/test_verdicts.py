@@ -21,9 +21,10 @@ from stentor.engine.exam import Exam, final_exam
 from stentor.engine.fast import Effort
 from stentor.evolution import run as evolution
 from stentor.formats import sbml_writer
-from stentor.search.attack import Attacker
+from stentor.search.attack import Attacker, Lesson
 from stentor.search.loss import Loss
 from stentor.tasks.checks import Outcome
+from stentor.tasks.general_checks import stays_bounded
 from stentor.tasks.task import Purpose
 from stentor.tasks.verdict import Verdict
 
@@ -335,3 +336,55 @@ def test_a_sweep_does_not_average_runs_from_before_and_after_a_task_changed(tmp_
     found = stentor.resume(tmp_path, workers=1)
     assert (found.results.skill[0], found.results.outdated.tolist()) == (0.123, [True, False])
     assert found.summary.set_index("measure").value["skill"] == whole.skill[1]
+
+
+def test_a_lead_is_wanted_between_each_output_and_the_next():
+    phase = stentor.Phase([{"A": 0}, {"B": 0}, {"D": 0}], output=[1, 0.5, 0])
+    schedule = stentor.Schedule("O", 1, 1, 0.2, quiet=False)
+    protocol = schedule.protocol([stentor.Group("g", [phase])], np.random.default_rng(0))
+    batch = Task("t", ["A", "B", "D"], ["O"], protocol).example
+    (measure,) = stentor.Lead(0.1)(Outcome(batch, 1.0 * (batch.samples.target != 0.5)[:, None], lambda: 1.0))
+    assert measure.value[:, 0] == pytest.approx([-1, 1])
+
+
+def test_a_case_with_no_scored_phase_can_still_be_trained_on():
+    def protocol(rng):
+        phase = stentor.Phase([{"A": 0}, {"B": 0}], int(rng.integers(2)), [1, 0])
+        return stentor.Schedule("O", 1, 1, 0.2).protocol([stentor.Group("g", [phase])], rng)
+
+    check = Check("c", protocol, [stentor.Lead(0.1), stentor.SkillAtLeast()])
+    task = Task("t", ["A", "B"], ["O"], protocol, checks=[check], general_checks=[])
+    inert = candidate_for(stentor.Network(tuple(map(stentor.Species, "ABO")), ()), task)
+    plain = Loss(task, task.example, Evaluator(), Effort(1e-3))
+    added = [
+        Attacker(task, 0, Evaluator()).taught(plain, [Lesson(0, case)])(inert) - plain(inert)
+        for case in range(8)
+    ]
+    assert min(added) == pytest.approx(0) and max(added) > 0.1
+
+
+ANY_C_WILL_DO = """
+A => a; 20*A; B => b; 20*B; C => ; 20*C; a => ; 8*a; b => ; 8*b; O => ; 20*O
+U + a + C => W + a + C; 6*U*a*C; Y + C => F + C; 100*Y*C; H + b + A + F => V + b + A + F; 6*H*b*A*F
+A + W => A + W + O; 17*A*W; B + V => B + V + O; 17*B*V; U = 1; Y = 1; H = 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("added", "runs_away"),
+    [
+        ("Z = 5; => Z; 0.001; Z + O => Z; 0.001*Z*O", True),
+        ("Y2 = 1; Y2 => Z; 0.001*Y2; Z + O => Z; 0.001*Z*O", False),
+    ],
+)
+def test_second_order_needs_a_cue_that_predicts_and_tells_slow_filling_from_growth(model, added, runs_away):
+    failed = failures(model(ANY_C_WILL_DO + added), "second-order")
+    assert "sham" in failed
+    assert ("runs away" in failed) == runs_away
+
+
+def test_a_run_to_find_growth_outlasts_a_dose_that_comes_after_the_last_reading(model):
+    series = Series("", 400, levels={"I": Doses(300, 2)}, targets={"O": Targets([5, 10], 0)})
+    late = Task("late", ["I"], ["O"], [series], general_checks=[])
+    task = replace(late, checks=[stays_bounded("bounded", [series], late.example, "O", 0)])
+    assert not stentor.score(model("I => I + O; I"), task).verdict.passed

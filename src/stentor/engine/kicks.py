@@ -43,7 +43,7 @@ def wired_kicking(wiring: Wiring, constants: Floats, batch: Batch) -> Kicking:
     """For one vector of constants, or constants × variants. A step whose rate is zero breaks no total."""
     if not len(batch.kicks.time):
         return NO_KICKS
-    runs = constants.reshape(len(constants), -1).any(axis=1)
+    runs = np.asarray(constants.reshape(len(constants), -1).any(axis=1))
     inputs = wiring.ports[[batch.ports.index(name) for name in batch.inputs]]
     # A fit asks again at every step, and working it out takes as long as a short simulation.
     tables = (wiring.starts, wiring.sources, wiring.coefficients, wiring.keys, runs, inputs)

@@ -84,7 +84,10 @@ class SteadyStates:
             if not length < longest:
                 return None
             longest = 0.02 * length
-        if np.linalg.eigvals(reduced).real.max() >= 0 or (state[self._moving] < -1e-9 * scale).any():
+        rates = np.linalg.eigvals(reduced)
+        # Rounding could make a centre, round which an orbit goes on for ever, seem to attract.
+        is_stable = (rates.real < -1e-9 * np.abs(rates)).all()
+        if not is_stable or (state[self._moving] < -1e-9 * scale).any():
             return None
         steady = levels.copy()
         steady[self._places] = np.maximum(state, 0)

@@ -13,6 +13,8 @@ from stentor.support.arrays import Floats
 from stentor.tasks.series import Series
 
 DECADES = 10.0 ** np.arange(-9, 13)
+_LATEST_SURPRISE = 1e8
+"""Calm is no proof of rest where events, a clock or a ruled parameter may yet act, so we look this far."""
 
 
 class RestlessError(StentorError):
@@ -40,35 +42,43 @@ def rest_of(simulator: Simulator, ignored: Collection[str] = ()) -> Rest:
     """Looks ten times further each time, so that no unit of time is assumed, and solves for it once it is near."""
     ids = [each.id for each in simulator.species]
     network = simulator.network if isinstance(simulator, OfNetwork) else None
-    can_start_anew = network is not None and network.is_set_by_species
-    is_solvable = network is not None and can_start_anew and network.assignments.keys().isdisjoint(ids)
-    steady_states = SteadyStates(network, ignored) if network and is_solvable and ids else None
+    names = list(dict.fromkeys([*ids, *(network.rate_rules if network else ())]))
+    if not names:
+        raise RestlessError("no resting state: the model has nothing that could rest")
+    is_set_by_species = network is not None and network.is_set_by_species
+    steady_states = None
+    if network and is_set_by_species and network.assignments.keys().isdisjoint(ids):
+        steady_states = SteadyStates(network, ignored)
 
     def resting(levels: Floats, wait: float) -> Rest:
-        return Rest(
-            dict(zip(ids, np.maximum(levels, 0).tolist(), strict=True)), 0 if can_start_anew else wait
-        )
+        is_negative = levels < -1e-6 * scales
+        rounded = np.where(is_negative, levels, np.maximum(levels, 0))
+        can_start_there = is_set_by_species and not is_negative.any()
+        return Rest(dict(zip(names, rounded.tolist(), strict=True)), 0.0 if can_start_there else wait)
 
-    watched = np.array([name not in ignored for name in ids])
-    peak = np.array([each.initial for each in simulator.species])
-    before = np.zeros(len(ids))
-    swung = np.zeros(len(ids), bool)
+    watched = np.array([name not in ignored for name in names])
+    peak = np.abs([each.initial for each in simulator.species] + [0.0] * (len(names) - len(ids)))
+    before = np.zeros(len(names))
+    swung = np.zeros(len(names), bool)
     calm_since = np.inf
     for horizon in DECADES.tolist():
         times = np.linspace(horizon / 10, horizon, 97)
-        levels = trajectories(simulator.readings, ids, [Series("", horizon)], times)[0]
+        levels = trajectories(simulator.readings, names, [Series("", horizon)], times)[0]
         peak = np.maximum(peak, np.abs(levels).max(axis=1))
         scales = np.maximum(peak, 1e-9 * peak.max() + 1e-300)
         drift = np.ptp(levels[:, 48:], axis=1) / scales * watched
         if steady_states and (steady := steady_states.near(levels[:, -1], scales)) is not None:
             return resting(steady, horizon)
-        calm_since = min(calm_since, horizon) if (drift < 1e-6).all() else np.inf
+        has_moved = (np.ptp(levels, axis=1) > 1e-3 * scales)[watched].any()
+        is_calm = (drift < 1e-6).all()
+        calm_since = (horizon if has_moved else min(calm_since, horizon)) if is_calm else np.inf
         # A small drift that is still growing is a slow process that has only begun.
-        fading = before.any() and (drift <= before).all()
-        if calm_since < np.inf and (fading or (horizon >= 1e6 and (drift < 1e-7).all())):
+        is_fading = before.any() and (drift <= before).all()
+        is_over = is_fading or (horizon >= 1e6 and (drift < 1e-7).all())
+        if is_calm and is_over and (is_set_by_species or horizon >= _LATEST_SURPRISE):
             return resting(levels[:, -1], calm_since)
         swings = (np.diff(np.sign(np.diff(levels)), axis=1) != 0).sum(axis=1) > 12
         if (lasting := swings & swung & (drift > 1e-3) & (drift > 0.8 * before)).any():
-            raise RestlessError(f"no resting state: {ids[int(lasting.argmax())]} oscillates")
+            raise RestlessError(f"no resting state: {names[int(lasting.argmax())]} oscillates")
         before, swung = drift, swings
-    raise RestlessError(f"no resting state: {ids[int(drift.argmax())]} keeps changing")
+    raise RestlessError(f"no resting state: {names[int(drift.argmax())]} keeps changing")

@@ -31,9 +31,13 @@ def trajectories(
 
 
 def time_course(
-    simulator: Simulator, series: Series, points: int = 600, inputs: Sequence[str] | None = None
+    simulator: Simulator,
+    series: Series,
+    points: int = 600,
+    inputs: Sequence[str] | None = None,
+    outputs: Sequence[str] = (),
 ) -> tuple[Floats, dict[str, Floats]]:
-    """One series on a grid that also shows the jump at each dose."""
+    """One series on a grid that also shows the jump at each dose. `outputs` may name what is no species."""
     series = probed_plainly(series)
     given = [doses.times for doses in (*series.boluses.values(), *series.levels.values())]
     given += [*series.releases.values(), series.washouts, series.kicks.times if series.kicks else []]
@@ -41,7 +45,7 @@ def time_course(
     times = np.unique(
         np.concatenate((np.linspace(0, series.duration, points + 1), dosed, dosed + 1e-6 * series.duration))
     )
-    ids = [each.id for each in simulator.species]
+    ids = list(dict.fromkeys([*(each.id for each in simulator.species), *outputs]))
     return times, dict(
         zip(ids, trajectories(simulator.readings, ids, [series], times, inputs)[0], strict=True)
     )

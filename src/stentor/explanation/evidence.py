@@ -159,7 +159,7 @@ def gather_evidence(specimen: Specimen, evaluator: Evaluator, search: SearchReco
         memory,
         stress.skill_by_rate_error(network, task, evaluator),
         stress.skill_by_molecule_count(network, task, evaluator),
-        courses(evaluator.simulator(network), shown_series(task), task.inputs),
+        courses(evaluator.simulator(network), shown_series(task), task.inputs, task.outputs),
         shown,
         conditioning,
         left_out,

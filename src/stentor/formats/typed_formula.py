@@ -14,7 +14,9 @@ def formula(text: str) -> Formula:
     """A law or rule from text such as "Vmax * S / (Km + S)", in the notation of Antimony and SBML."""
     if len(text) > _LONGEST:
         raise StentorError(f"a formula may have {_LONGEST:,} characters; split it with rules")
-    tree = libsbml.parseL3Formula(text)
+    settings = libsbml.L3ParserSettings()
+    settings.setParseUnits(False)  # They would be read, and then dropped.
+    tree = libsbml.parseL3FormulaWithSettings(text, settings)
     if tree is None:
         raise StentorError(libsbml.getLastParseL3Error().strip() or "the formula is empty")
     return Translator(libsbml.Model(3, 2))(tree, {})

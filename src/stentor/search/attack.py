@@ -59,8 +59,9 @@ class Drill:
     """One hard case as residuals: how far it is from passing with room to spare."""
 
     def __init__(self, exam: Exam, lesson: Lesson, evaluator: Evaluator, tolerance: float) -> None:
-        owner, self._check = exam.task.test.checks[lesson.check]
-        self._batch = batch = exam.cases(owner, self._check, [lesson.case], ROWS)
+        owner, check = exam.task.test.checks[lesson.check]
+        self._batch = batch = exam.cases(owner, check, [lesson.case], ROWS)
+        self._check = check.for_one_case(batch)
         self._engine = evaluator.for_variants(batch, Effort(tolerance, _PATIENCE / 3), batch.typical_level)
         self._scale = np.sqrt(batch.samples.weight / hard_case_baselines(owner.example).gap / MOST_LESSONS)[
             :, None

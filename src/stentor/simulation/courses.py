@@ -37,10 +37,15 @@ def shown_series(task: Task) -> list[tuple[str, Series]]:
 
 
 def courses(
-    simulator: Simulator | None, shown: list[tuple[str, Series]], inputs: Sequence[str] | None = None
+    simulator: Simulator | None,
+    shown: list[tuple[str, Series]],
+    inputs: Sequence[str] | None = None,
+    outputs: Sequence[str] = (),
 ) -> list[Course]:
     def levels(series: Series) -> pd.DataFrame:
-        times, by_species = time_course(simulator, series, inputs=inputs) if simulator else (np.empty(0), {})
+        times, by_species = (
+            time_course(simulator, series, inputs=inputs, outputs=outputs) if simulator else (np.empty(0), {})
+        )
         return pd.DataFrame(by_species, index=pd.Index(times, name="time"))
 
     return [Course(title, series, levels(series)) for title, series in shown]

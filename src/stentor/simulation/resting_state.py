@@ -15,6 +15,7 @@ def resting_state(model: ModelLike) -> dict[str, float]:
     try:
         return rest_of(simulator).levels
     except (RestlessError, SolverError):
-        if not (waste := waste_of(simulator)):
+        waste = waste_of(simulator)
+        if len(waste) in (0, len(simulator.species)):
             raise
     return {name: level for name, level in rest_of(simulator, waste).levels.items() if name not in waste}

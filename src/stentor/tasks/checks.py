@@ -1,8 +1,10 @@
 """A task's test is a list of checks. Each is a family of hard cases, with rules that must hold in them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -126,11 +128,12 @@ def _leads(batch: Batch) -> tuple[Any, Ints]:
         phases = np.asarray(-1 if targets is None or targets.phases is None else targets.phases)
         for phase in np.unique(phases[phases >= 0]):
             places = np.searchsorted(samples.series, number) + np.flatnonzero(phases == phase)
-            is_high = samples.target[places] > samples.target[places].mean()
-            if np.ptp(samples.target[places]):
+            wanted = samples.target[places]
+            for less, more in pairwise(np.unique(wanted)):
+                is_low, is_high = wanted == less, wanted == more
                 rows.append(np.full(len(places), len(owners)))
                 columns.append(places)
-                shares.append(np.where(is_high, 1 / is_high.sum(), -1 / (~is_high).sum()))
+                shares.append(is_high / is_high.sum() - is_low / is_low.sum())
                 owners.append(int(number))
     if not owners:
         raise StentorError("lead compares the trials of a phase; give some phase two different outputs")
@@ -142,7 +145,7 @@ def _leads(batch: Batch) -> tuple[Any, Ints]:
 
 @dataclass(frozen=True)
 class Lead:
-    """In every phase whose trials want different outputs, those that want more draw this much more, on average."""
+    """In every phase, the trials that want each output draw this much more, on average, than the next lower's."""
 
     least: float
 
@@ -216,6 +219,16 @@ class Check:
     @property
     def pools_cases(self) -> bool:
         return all(isinstance(rule, SkillAtLeast | SkillKept) for rule in self.holds)
+
+    def for_one_case(self, batch: Batch) -> "Check":
+        """Without any rule that finds nothing to measure in it, as where a phase is drawn to have no trials."""
+        nothing = Outcome(batch, np.zeros((len(batch.samples.time), 1)), lambda: 1.0)
+        kept = []
+        for rule in self.holds:
+            with suppress(StentorError):
+                replace(self, holds=[rule]).measures(nothing)
+                kept.append(rule)
+        return replace(self, holds=kept or [SkillAtLeast()])
 
     def measures(self, outcome: Outcome) -> list[Measure]:
         rules = [Contrast(each) if isinstance(each, str) else each for each in self.holds]

@@ -3,10 +3,10 @@
 Each is left out, with its reason, where the targets show that it would contradict them or add nothing.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -28,7 +28,8 @@ from stentor.tasks.series import (
 Name: TypeAlias = Literal["skill", "later onset", "longer run", "bounded"]
 NAMES: tuple[Name, ...] = ("skill", "later onset", "longer run", "bounded")
 
-DURATIONS_TO_RUN_AWAY = 25
+_DURATIONS_TO_RUN_AWAY, _MOST_DURATIONS = 25, 1000
+_LIFETIMES_TO_SETTLE = 8
 _MOST_GROWTH = 0.1
 
 
@@ -40,6 +41,7 @@ class Subject(NamedTuple):
     outputs: tuple[str, ...]
     has_targets: bool
     has_given_start: bool
+    slowest_rate: float
 
 
 def _wanted(series: Series) -> Iterator[tuple[Floats, Floats]]:
@@ -157,17 +159,32 @@ def left_running(series: Series, output: str, until: float, points: int, level: 
     return replace(probed_plainly(series), targets=targets, duration=until, idle=series.wait, from_rest=False)
 
 
-def _left_running(protocols: Source, example: Batch, output: str, rng: np.random.Generator) -> Protocol:
-    until = DURATIONS_TO_RUN_AWAY * example.duration
-    level = example.typical_level
+def _left_running(
+    protocols: Source, until: float, output: str, level: float, rng: np.random.Generator
+) -> Protocol:
     return [left_running(each, output, until + each.idle, 24, level) for each in draw_from(protocols, rng)]
 
 
-def stays_bounded(name: str, protocols: Source, example: Batch, output: str, draws: int = 32) -> Check:
-    """That no species runs away when these protocols are left running."""
-    cases = partial(_left_running, protocols, example, output)
+def stays_bounded(
+    name: str, protocols: Source, example: Batch, output: str, slowest_rate: float, draws: int = 32
+) -> Check:
+    """That no species runs away when these protocols are left running.
+
+    They run until the slowest reaction allowed would have settled, or slow filling would look like growth.
+    """
+    duration = max(example.duration, *(_dose_times(each).max(initial=0) for each in example.written))
+    to_settle = min(_LIFETIMES_TO_SETTLE / slowest_rate, _MOST_DURATIONS * duration) if slowest_rate else 0.0
+    until = max(_DURATIONS_TO_RUN_AWAY * duration, to_settle)
+    cases = partial(_left_running, protocols, until, output, example.typical_level)
     source = cases if callable(protocols) else cases(np.random.default_rng(0))
     return Check(name, source, [does_not_grow], draws, every_species=True)
+
+
+def slowest_rate_in(chemistry: Mapping[str, Any]) -> float:
+    """0 where a task does not say. Faulty ranges are refused when a search is planned."""
+    rates = chemistry.get("rates")
+    slowest = rates[0] if isinstance(rates, list | tuple) and rates else 0
+    return float(slowest) if isinstance(slowest, int | float) and slowest > 0 else 0.0
 
 
 def _keeps_rising(series: Series, times: Floats, values: Floats) -> bool:
@@ -187,7 +204,9 @@ def _bounded(subject: Subject) -> Check | str:
         _keeps_rising(series, *wanted) for series in subject.example.written for wanted in _wanted(series)
     ):
         return "the targets may still be rising at the end"
-    return stays_bounded("no species runs away", subject.protocols, subject.example, subject.outputs[0])
+    return stays_bounded(
+        "no species runs away", subject.protocols, subject.example, subject.outputs[0], subject.slowest_rate
+    )
 
 
 _BUILDERS: dict[Name, Callable[[Subject], Check | str]] = {

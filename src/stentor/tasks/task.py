@@ -15,7 +15,7 @@ from stentor.support.arrays import Floats
 from stentor.support.settings import Settings
 from stentor.tasks.batch import Batch, flatten
 from stentor.tasks.checks import Check, SkillAtLeast, SkillKept
-from stentor.tasks.general_checks import NAMES, Name, Subject, general_check
+from stentor.tasks.general_checks import NAMES, Name, Subject, general_check, slowest_rate_in
 from stentor.tasks.series import Series, Source, draw_from
 from stentor.tasks.verdict import Verdict as Verdict
 from stentor.tasks.verdict import Verification
@@ -155,7 +155,15 @@ class Task:
             has_targets = self.objective is None
             has_start = "initial" in self.chemistry
             check_or_reason = general_check(
-                name, Subject(self.protocols, self.example, self.outputs, has_targets, has_start)
+                name,
+                Subject(
+                    self.protocols,
+                    self.example,
+                    self.outputs,
+                    has_targets,
+                    has_start,
+                    slowest_rate_in(self.chemistry),
+                ),
             )
             if isinstance(check_or_reason, str):
                 left_out.append(f"{name}, since {check_or_reason}")

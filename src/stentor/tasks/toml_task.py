@@ -15,7 +15,7 @@ from stentor.support.files import naming
 from stentor.support.settings import Strict, describe
 from stentor.tasks.batch import flatten
 from stentor.tasks.checks import Check, Contrast, Lead, Outcome, Quiet, Rule, SkillAtLeast, SkillKept, Within
-from stentor.tasks.general_checks import Name, stays_bounded
+from stentor.tasks.general_checks import Name, slowest_rate_in, stays_bounded
 from stentor.tasks.series import Protocol, Source, draw_from
 from stentor.tasks.task import Task
 from stentor.tasks.toml_conditions import Condition, Setting
@@ -138,7 +138,9 @@ def _check(file: _File, number: int, table: _Check) -> Check:
                 f"checks[{number}]: bounded needs doses or ranges of its own, and takes no other rule"
             )
         example = flatten(draw_from(cases, np.random.default_rng(0)))
-        return stays_bounded(name, cases, example, file.outputs[0], table.draws)
+        return stays_bounded(
+            name, cases, example, file.outputs[0], slowest_rate_in(file.chemistry), table.draws
+        )
     return Check(name, cases, table.rules or [SkillAtLeast()], table.draws)
 
 

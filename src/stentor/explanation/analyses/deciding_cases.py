@@ -33,7 +33,7 @@ def _levels(
     curves = {}
     for label, network in networks.items():
         try:
-            times, levels = time_course(evaluator.simulator(network), series, 1500, task.inputs)
+            times, levels = time_course(evaluator.simulator(network), series, 1500, task.inputs, task.outputs)
         except SolverError:
             continue  # The verdict's table says so.
         free = [name for name in network.acting_on(task.outputs) if not network[name].boundary]
