@@ -15,12 +15,13 @@ import bngsim
 import numpy as np
 import pandas as pd
 import roadrunner
-from biomodels import TIMES, distance, ours, reference, runner_for, theirs
+from biomodels import TIMES, distance, reference, runner_for, theirs
 from common import describe_machine, show, target
 
 import stentor
 from stentor import Doses, Series, Targets
 from stentor.engine.accurate import Accurate
+from stentor.engine.trajectory import trajectories
 from stentor.tasks.batch import flatten
 
 GOAL = 1e-5
@@ -32,16 +33,16 @@ MODELS_A_BAND = 9
 class Stentor:
     def __init__(self, path, tolerance, floor):
         self.network = stentor.load(path)
-        self.tolerance = tolerance
+        self.simulator = Accurate(self.network, tolerance)
 
     def course(self, names):
-        return ours(self.network, names, self.tolerance)
+        return trajectories(self.simulator.recorded, names, [Series("", TIMES[-1])], TIMES)[0]
 
     def protocols(self, dosed, read, boluses):
         series = [
             Series("", TIMES[-1], {dosed: Doses(*each)}, targets={read: Targets(TIMES)}) for each in boluses
         ]
-        return Accurate(self.network, self.tolerance).readings(flatten(series)).reshape(len(boluses), -1)
+        return self.simulator.readings(flatten(series)).reshape(len(boluses), -1)
 
 
 class Libroadrunner:

@@ -16,7 +16,7 @@ from stentor import Doses, Network, Reaction, Series, Species, Targets, side
 from stentor.chemistry.catalog import chemistry_of
 from stentor.chemistry.moves import founder
 from stentor.chemistry.settings import ChemistrySettings
-from stentor.engine import accurate
+from stentor.engine import attempts
 from stentor.engine.accurate import Accurate
 from stentor.engine.fast import Adaptive, Effort, FixedStep
 from stentor.engine.kernel import Allowance
@@ -74,7 +74,7 @@ def test_a_stiff_model_matches_scipys_radau(model):
 def test_the_two_accurate_steppers_agree_on_high_orders(model, monkeypatch):
     network = model("2 A + B -> 3 C; 0.5*A*(A-1)*B - 0.1*C^3; A = 5; B = 2")
     explicit = Accurate(network).readings(READ_A)
-    monkeypatch.setattr(accurate, "_EXPLICIT_STEPS", Allowance(0.0, 0.0))
+    monkeypatch.setattr(attempts, "_EXPLICIT_STEPS", Allowance(0.0, 0.0))
     np.testing.assert_allclose(Accurate(network).readings(READ_A), explicit, rtol=1e-6)
 
 

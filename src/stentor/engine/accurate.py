@@ -1,19 +1,21 @@
 """The error-controlled solver behind every figure that a user sees."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from stentor.engine.attempts import FEW_SPECIES, in_turn, racing
 from stentor.engine.clocks import HALTED, OUT_OF_STEPS, SOLVED
 from stentor.engine.halting import require_time_left, run_until
-from stentor.engine.kernel import Allowance, walk
+from stentor.engine.kernel import walk
 from stentor.engine.kicks import wired_kicking
 from stentor.engine.kinetics import GENERAL, rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
 from stentor.engine.network_tables import Tables, require_dosable, tables_of
 from stentor.engine.simulator import OfNetwork, smallest_level
-from stentor.engine.sparsity import sparsity_of
+from stentor.engine.sparsity import Sparsity, sparsity_of
 from stentor.engine.steppers import DORMAND_PRINCE, RungeKutta
 from stentor.engine.switches import switching_times
 from stentor.engine.timeline import series_on_own_clocks
@@ -25,18 +27,18 @@ from stentor.tasks.batch import Batch
 
 _LANES = lanes_per_row(np.float64)
 _TABLEAU = tuple(tuple(row) for row in DORMAND_PRINCE)
-_EXPLICIT_STEPS = Allowance(20_000.0, 30.0)
-_IMPLICIT_WORK = 1e8
-_MOST_WORK = 2e9
-"""In steps × rows. A search must soon give up on a candidate, and a user's large model may take many seconds."""
-_FEW_SPECIES = 24
-"""Up to here a network of mass action is so quick to solve that neither narrow rows nor early leaps matter."""
+_GROUPS_A_JOB = 8
 _timeline = lru_cache(maxsize=8)(series_on_own_clocks)
+
+
+class _Prepared(NamedTuple):
+    tables: Tables
+    sparsity: Sparsity
 
 
 @dataclass(frozen=True)
 class Accurate(OfNetwork):
-    """Dormand–Prince in double precision, with RODAS for quiet spells and from the first series that proves stiff."""
+    """Dormand–Prince and RODAS, in double precision. `attempts.py` says which is tried when."""
 
     tolerance: float = 1e-8
     workers: Workers = SERIAL
@@ -55,54 +57,60 @@ class Accurate(OfNetwork):
             )
         return readings
 
+    @cached_property
+    def _by_ports(self) -> dict[tuple[str, ...], _Prepared]:
+        """An assay asks one simulator many times."""
+        return {}
+
+    def _prepared(self, ports: tuple[str, ...]) -> _Prepared:
+        if (prepared := self._by_ports.get(ports)) is None:
+            if len(self._by_ports) > 16:
+                self._by_ports.clear()
+            tables = tables_of(self.network, ports, np.float64)
+            prepared = self._by_ports[ports] = _Prepared(tables, sparsity_of(tables.wiring))
+        return prepared
+
+    @cached_property
+    def _self_made(self) -> set[str]:
+        return self_made(self.network)
+
     def recorded(self, batch: Batch) -> Floats:
         """Where a rule has no value, as a share of nothing has none, the reading is not a number."""
-        network = self.network
         require_dosable(self.assigned, batch.dosed)
-        tables = tables_of(network, batch.ports, np.float64)
-        inflows = [step.rate for step in network.steps if not step.factors]
-        return self._solved(tables, batch, smallest_level(self.species, batch, inflows))
-
-    def _solved(self, tables: Tables, batch: Batch, level: float) -> Floats:
+        network = self.network
+        tables, sparsity = self._prepared(batch.ports)
         wiring = tables.wiring
         constants = tables.constants.copy()
         species = len(tables.states)
         kicking = wired_kicking(wiring, constants, batch)
-        sparsity = sparsity_of(wiring)
         if self.drain:
-            constants[-2 * species : -species] -= self.drain * np.array(
-                [name in self.network.reacting for name in tables.states]
-            )
-        elif breeding := self_made(self.network):
-            wiring = wiring._replace(
-                is_self_made=np.array([name in breeding for name in tables.states], np.uint32)
-            )
-        is_small = species <= _FEW_SPECIES and self.network.is_mass_action
+            reacts = np.array([name in network.reacting for name in tables.states])
+            constants[-2 * species : -species] -= self.drain * reacts
+        elif self._self_made:
+            is_self_made = np.array([name in self._self_made for name in tables.states], np.uint32)
+            wiring = wiring._replace(is_self_made=is_self_made)
+        # Such a network is so quick to solve that neither narrow rows nor the best choice of method matters.
+        is_small = species <= FEW_SPECIES and network.is_mass_action
         width = 1 if len(batch.series) <= 2 and not is_small else _LANES
-        timeline = _timeline(batch, width, switching_times(self.network, batch.samples.time.max(initial=0)))
+        timeline = _timeline(batch, width, switching_times(network, batch.samples.time.max(initial=0)))
         readings = np.empty(len(batch.samples.time))
         rows = rows_needed(wiring) + sparsity.rows_needed
+        level = smallest_level(self.species, batch, [step.rate for step in network.steps if not step.factors])
         leaps = batch.has_long_rests or not is_small
         explicit = RungeKutta(
             self.tolerance, 1e-3 * self.tolerance * level, 1e-140, False, 5.0, _TABLEAU, leaps
         )
         implicit = explicit._replace(leaps=False, is_stiff=True)
-        attempts = [
-            (explicit, _EXPLICIT_STEPS),
-            (implicit, Allowance(_IMPLICIT_WORK / rows if is_small else 30_000.0, 100.0)),
-        ]
-        if not is_small:
-            attempts += [(method, Allowance(_MOST_WORK / rows, 100.0)) for method in (explicit, implicit)]
 
         def solve(groups: range, halt: Ints) -> None:
             space = np.empty((rows, 1)) if width == 1 else empty_rows(rows, np.float64)
-            attempt = 0
+            attempts = in_turn(rows) if is_small else racing(rows, timeline.clocks)
             for group in groups:
                 tracks = (width * group, min(width * (group + 1), len(batch.series)))
                 while True:
-                    method, allowance = attempts[attempt]
+                    is_implicit, allowance = attempts[0]
                     status, when = walk(
-                        method,
+                        implicit if is_implicit else explicit,
                         wiring,
                         sparsity,
                         constants,
@@ -118,12 +126,17 @@ class Accurate(OfNetwork):
                     )
                     if status in (SOLVED, HALTED):
                         break
-                    if attempt == len(attempts) - 1 or (method.is_stiff and status != OUT_OF_STEPS):
+                    # More steps would not help a method that has broken down.
+                    attempts = [
+                        each
+                        for each in attempts[1:]
+                        if status == OUT_OF_STEPS or each.is_implicit != is_implicit
+                    ]
+                    if not attempts:
                         raise self._failure(tables, space[:species], when)
-                    attempt += 1
 
         count = -(-len(batch.series) // width)
-        shares = [range(first, min(first + 8, count)) for first in range(0, count, 8)]
+        shares = [range(first, min(first + _GROUPS_A_JOB, count)) for first in range(0, count, _GROUPS_A_JOB)]
         require_time_left(self.deadline)
         run_until(self.deadline, self.workers, solve, shares)
         return readings

@@ -87,14 +87,16 @@ def _with_shared_pasts(events: _Events, batch: Batch) -> _Events:
 
 
 def _sorted(events: _Events, group: Ints, groups: int, lane: Ints, lanes: Ints) -> Timeline:
-    entries = np.stack((events.action, events.port, lane, lanes, events.slot), 1).astype(np.uint32)
     times = events.time
     reads = events.action == SAMPLE
     last_reading = np.full(groups, -1.0)
     np.maximum.at(last_reading, group[reads], times[reads])
     order = np.lexsort((events.action, times, group))
     order = order[times[order] <= last_reading[group[order]]]
+    entries = np.empty((len(order), 5), np.uint32)
+    for place, column in enumerate((events.action, events.port, lane, lanes, events.slot)):
+        entries[:, place] = column[order]
     bounds = np.searchsorted(group[order], np.arange(groups + 1))
     return Timeline(
-        bounds, times[order], entries[order], events.amount[order], bool((events.action == HOLD).any())
+        bounds, times[order], entries, events.amount[order], bool((events.action == HOLD).any())
     )
