@@ -11,7 +11,7 @@ from stentor.engine.clocks import HALTED, OUT_OF_STEPS, SOLVED
 from stentor.engine.halting import require_time_left, run_until
 from stentor.engine.kernel import walk
 from stentor.engine.kicks import wired_kicking
-from stentor.engine.kinetics import GENERAL, rows_needed
+from stentor.engine.kinetics import WITH_CURVES, rows_needed
 from stentor.engine.lanes import empty_rows, lanes_per_row
 from stentor.engine.network_tables import Tables, require_dosable, tables_of
 from stentor.engine.simulator import OfNetwork, smallest_level
@@ -120,7 +120,7 @@ class Accurate(OfNetwork):
                         allowance,
                         space,
                         (True,) * width,
-                        GENERAL,
+                        WITH_CURVES,
                         readings,
                         halt,
                     )

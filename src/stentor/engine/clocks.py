@@ -9,7 +9,23 @@ from typing import Any
 
 from numba.extending import overload
 
-from stentor.engine.kinetics import CLOCK_ROWS, MOST_STAGES, System
+from stentor.engine.clock_rows import (
+    ACCEPTED,
+    AGE,
+    DONE,
+    DOSED,
+    ERROR,
+    EXPLICIT_STEP,
+    LAST_ERROR,
+    MOVING,
+    NEXT_READING,
+    NEXT_STEP,
+    SPAN,
+    STEP,
+    STEP_AFTER_DOSE,
+)
+from stentor.engine.curves import draw_explicit, draw_implicit, error_of_implicit_curve, move_to_end
+from stentor.engine.kinetics import MOST_STAGES, Generality, System
 from stentor.engine.lanes import (
     INLINE,
     Pointer,
@@ -27,6 +43,7 @@ from stentor.engine.lanes import (
     smaller,
     zero_below,
 )
+from stentor.engine.passing import NO_READING, Itinerary, read_in_passing
 from stentor.engine.steppers import (
     IMPLICIT_ORDER,
     Euler,
@@ -37,22 +54,6 @@ from stentor.engine.steppers import (
 )
 
 SOLVED, BELOW_ZERO, OUT_OF_STEPS, DIVERGED, HALTED = range(5)
-
-(
-    SPAN,
-    DONE,
-    AGE,
-    MOVING,
-    STEP,
-    ERROR,
-    ACCEPTED,
-    NEXT_STEP,
-    LAST_ERROR,
-    DOSED,
-    STEP_AFTER_DOSE,
-    EXPLICIT_STEP,
-) = range(CLOCK_ROWS)
-"""A clock's rows. A lane has `DONE` so much of the `SPAN` to its next stop, in `AGE` steps."""
 
 MEMORY = 7
 SHARED, EXACT_SPAN, STALE, STEPS_LEFT, LEAPING, AGE_TO_LEAP, STILL_GOING = range(MEMORY)
@@ -68,6 +69,7 @@ def wind_up(system: System, memory: Pointer, shared: bool, steps: float) -> None
     for row in (SPAN, DONE, LAST_ERROR, AGE):
         system.clocks[row] = 0.0
     system.clocks[NEXT_STEP] = system.clocks[STEP_AFTER_DOSE] = _VERY_LONG
+    system.clocks[NEXT_READING] = NO_READING
     system.clocks[DOSED] = memory[STALE] = 1.0
     memory[SHARED], memory[STEPS_LEFT] = shared, steps
     memory[LEAPING], memory[AGE_TO_LEAP] = 0.0, 12.0
@@ -156,7 +158,13 @@ def _is_over(system: System, ceiling: float) -> bool:
 
 
 def _advance_adaptively(
-    method: RungeKutta, system: System, memory: Pointer, running: int, halt: Pointer
+    method: RungeKutta,
+    system: System,
+    memory: Pointer,
+    way: Itinerary,
+    running: int,
+    halt: Pointer,
+    generality: Generality,
 ) -> int:
     clocks = system.clocks
     shared = system.shared_clock
@@ -170,13 +178,23 @@ def _advance_adaptively(
         if not (_plan(shared, memory) if memory[SHARED] else _plan(clocks, memory)):
             return DIVERGED
         step = no_lanes + numbers(shared, STEP)[0] if memory[SHARED] else clocks[STEP]
-        if method.is_stiff or memory[LEAPING]:
+        is_implicit = method.is_stiff or memory[LEAPING] > 0
+        if is_implicit:
             error = attempt_implicit(method, system, step)
             order = IMPLICIT_ORDER
         else:
             error = attempt_explicit(method, system, step, memory[STALE] > 0)
             order = method.order
         memory[STALE] = 0.0
+        is_drawn = False
+        if len(generality) > 1:
+            reaches = clocks[MOVING] * is_below(clocks[NEXT_READING], 1.000001 * (clocks[DONE] + step))
+            is_drawn = any_below(0.0, reaches)
+            if is_drawn and is_implicit:
+                draw_implicit(system)
+                error = choose(reaches, larger(error_of_implicit_curve(method, system, step), error), error)
+            elif is_drawn:
+                draw_explicit(system, step)
         if memory[SHARED]:
             shared[ERROR] = greatest(error, _VERY_LONG)
             _adjust(shared, memory, order)
@@ -190,6 +208,9 @@ def _advance_adaptively(
             if method.leaps:
                 # A lane that leaps holds up the others, so it must have further to go.
                 _begin_or_end_a_leap(clocks, memory, 300.0)
+        if len(generality) > 1 and is_drawn:
+            read_in_passing(system, way, running & ~lanes_below(clocks[DONE], clocks[NEXT_READING]))
+            move_to_end(system)
         for i in range(system.species):
             value = zero_below(system.trial[i], method.negligible)
             if not method.clamped:
@@ -202,7 +223,15 @@ def _advance_adaptively(
             return DIVERGED if _is_over(system, method.ceiling) else SOLVED
 
 
-def _advance_by_euler(method: Euler, system: System, memory: Pointer, running: int, halt: Pointer) -> int:
+def _advance_by_euler(
+    method: Euler,
+    system: System,
+    memory: Pointer,
+    way: Itinerary,
+    running: int,
+    halt: Pointer,
+    generality: Generality,
+) -> int:
     span = memory[EXACT_SPAN]
     count = 1 if span < 1.000001 * method.step else math.ceil(span / method.step - 1e-6)
     lowest = take_euler_steps(method, system, span if count == 1 else span / count, count)
@@ -210,11 +239,21 @@ def _advance_by_euler(method: Euler, system: System, memory: Pointer, running: i
     return BELOW_ZERO if any_below(lowest, method.floor) else SOLVED
 
 
-def advance(method: Euler | RungeKutta, system: System, memory: Pointer, running: int, halt: Pointer) -> int:
+def advance(
+    method: Euler | RungeKutta,
+    system: System,
+    memory: Pointer,
+    way: Itinerary,
+    running: int,
+    halt: Pointer,
+    generality: Generality,
+) -> int:
     """Moves on until one of the running clocks is at its stop, and gives `SOLVED` or the reason why not."""
     raise NotImplementedError("only compiled code calls this")
 
 
 @overload(advance, jit_options=INLINE, strict=False)
-def _advance_for(method: Any, system: Any, memory: Any, running: Any, halt: Any) -> Any:
+def _advance_for(
+    method: Any, system: Any, memory: Any, way: Any, running: Any, halt: Any, generality: Any
+) -> Any:
     return _advance_by_euler if method.instance_class is Euler else _advance_adaptively

@@ -31,6 +31,12 @@ def fill_partials(system: System, values: Rows) -> None:
 
 
 @inlined
+def factors_in(system: System) -> Rows:
+    """The spare rows hold one row being worked on, the partial derivatives, and then these."""
+    return from_row(system.spare, system.species + system.pattern.partial_starts[system.flux_count])
+
+
+@inlined
 def factorise(system: System, shift: Lanes) -> Rows:
     """The factors of the Jacobian less `shift` on its diagonal, which they hold inverted.
 
@@ -38,7 +44,7 @@ def factorise(system: System, shift: Lanes) -> Rows:
     """
     pattern, row = system.pattern, system.spare
     partials = from_row(row, system.species)
-    factors = from_row(partials, pattern.partial_starts[system.flux_count])
+    factors = factors_in(system)
     fill_partials(system, partials)
     for k in range(system.species):
         i = pattern.order[k]

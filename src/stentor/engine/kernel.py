@@ -6,14 +6,15 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from stentor.engine.clock_rows import DONE, NEXT_READING
 from stentor.engine.clocks import MEMORY, SOLVED, STEPS_LEFT, STILL_GOING, advance, set_span, wind_up
 from stentor.engine.kicks import Kicking, kick
-from stentor.engine.kinetics import Generality, System, lay_out, start
+from stentor.engine.kinetics import Generality, System, lay_out, observe, start
 from stentor.engine.lanes import Used, inlined, numbers, pointer
+from stentor.engine.passing import Itinerary, next_stop, until_reading
 from stentor.engine.sparsity import Sparsity
 from stentor.engine.steppers import Euler, RungeKutta
 from stentor.engine.switches import SWITCH_MARGIN
-from stentor.engine.tape import play
 from stentor.engine.timeline import Timeline
 from stentor.engine.wiring import Wiring
 from stentor.support.arrays import Floats, Ints
@@ -37,10 +38,14 @@ def _kick_lane(system: System, lane: int, levels: Floats, share: float, key: int
 
 
 @inlined
-def _observe(system: System, operations: int) -> None:
-    """Works out what the rules assign, for the present state."""
-    for first, last in ((0, system.end_of_laws), (system.end_of_derivatives, operations)):
-        play(system.operations, first, last, system.state, system.species + 2, system.lanes)
+def _time_reached(system: System, way: Itinerary, running: int) -> float:
+    """By the clock that is furthest behind."""
+    earliest = np.inf
+    while running:
+        clock = trailing_zeros(running)
+        running &= running - 1
+        earliest = min(earliest, way.left_at[clock] + numbers(system.clocks, DONE)[clock])
+    return earliest
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -72,9 +77,12 @@ def walk(
     levels = np.empty(system.species)
     places = np.empty(clocks, np.int64)
     stops = np.empty(clocks)
+    departures = np.empty(clocks)
     memory, place, now = pointer(remembered), pointer(places), pointer(stops)
     has_time = wiring.has_time and is_general
-    operations = len(wiring.tape.operations) // 4
+    way = Itinerary(times, entries, ports, out, place, pointer(departures), now)
+    # A model that reads the time may hold a smooth pulse, which a long step would pass over unseen.
+    reads_in_passing = len(generality) > 1 and not has_time
     halted = pointer(halt)
     reach = 1 + 3 * SWITCH_MARGIN if has_time else 1.0
     for first_track in range(tracks[0], tracks[1], clocks):
@@ -84,7 +92,6 @@ def walk(
         for clock in range(min(clocks, tracks[1] - first_track)):
             place[clock] = bounds[first_track + clock]
             now[clock] = 0.0
-        left_at = 0.0
         while True:
             is_observed = False
             while waiting:
@@ -112,7 +119,7 @@ def walk(
                     if action != SAMPLE:
                         is_observed = False
                     elif is_general and port > system.species + 1 and not is_observed:
-                        _observe(system, operations)
+                        observe(system, system.state)
                         is_observed = True
                     if action == SAMPLE and count == 1:
                         out[slot] = row[first]
@@ -141,16 +148,21 @@ def walk(
                 if entry == end:
                     running &= ~(1 << clock)
                     continue
-                set_span(system, memory, clock, times[entry] - now[clock], dosed)
+                stop = next_stop(way, entry, end) if reads_in_passing else entry
+                set_span(system, memory, clock, times[stop] - now[clock], dosed)
                 place[clock] = entry
-                left_at = now[clock]
-                now[clock] = times[entry]
+                way.left_at[clock] = now[clock]
+                now[clock] = times[stop]
                 memory[STEPS_LEFT] += allowance.per_stop
+                if reads_in_passing:
+                    numbers(system.clocks, NEXT_READING)[clock] = until_reading(way, clock)
+                    for passed in range(entry, stop):
+                        memory[STEPS_LEFT] += allowance.per_stop * (times[passed] < times[passed + 1])
             if not running:
                 break
-            status = advance(method, system, memory, running, halted)
+            status = advance(method, system, memory, way, running, halted, generality)
             if status != SOLVED:
-                return status, left_at
+                return status, _time_reached(system, way, running)
             waiting = running & ~int(memory[STILL_GOING])
     # Numba would free these arrays after their last use, while the pointers still lead to them.
-    return SOLVED, 0.0 * (len(remembered) + len(places) + len(stops))
+    return SOLVED, 0.0 * (len(remembered) + len(places) + len(stops) + len(departures))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, TypeAlias
 
+from stentor.engine.clock_rows import CLOCK_ROWS
 from stentor.engine.lanes import Lanes, Pointer, Rows, Used, as_rows, first_lane, from_row, inlined, pointer
 from stentor.engine.sparsity import Sparsity
 from stentor.engine.tape import play
@@ -9,11 +10,13 @@ from stentor.engine.wiring import END, Wiring
 from stentor.support.arrays import Floats
 
 MOST_STAGES = 7
-CLOCK_ROWS = 12
 
 Generality: TypeAlias = tuple[bool, ...]
-PLAIN, GENERAL = (), (True,)
-"""These differ in type, so a search gets a kernel with no tape and no held levels, which is a tenth faster."""
+PLAIN, GENERAL, WITH_CURVES = (), (True,), (True, True)
+"""These differ in type, so a search gets a kernel with no tape and no held levels, which is a tenth faster.
+
+Only the last can take readings between its steps.
+"""
 
 
 class Pattern(NamedTuple):
@@ -43,6 +46,7 @@ class System(NamedTuple):
     operations: Pointer
     end_of_laws: int
     end_of_derivatives: int
+    end_of_tape: int
     factors: Pointer
     starts: Pointer
     sources: Pointer
@@ -55,6 +59,7 @@ class System(NamedTuple):
     slopes: Rows
     free: Rows
     saved: Rows
+    curve: Rows
     clocks: Rows
     shared_clock: Rows
     spare: Rows
@@ -69,7 +74,7 @@ def rows_needed(wiring: Wiring) -> int:
     """Working rows up to `spare`."""
     species = len(wiring.keys)
     return (
-        2 * _state_rows.py_func(wiring) + len(wiring.factors) // 4 + (MOST_STAGES + 3) * species + CLOCK_ROWS
+        2 * _state_rows.py_func(wiring) + len(wiring.factors) // 4 + (MOST_STAGES + 7) * species + CLOCK_ROWS
     )
 
 
@@ -92,7 +97,7 @@ def lay_out(
     flux = from_row(trial, state_rows)
     slopes = from_row(flux, flux_count)
     free = from_row(slopes, MOST_STAGES * species)
-    clocks = from_row(free, 3 * species)
+    clocks = from_row(free, 7 * species)
     pattern = Pattern(
         pointer(sparsity.partial_starts),
         pointer(sparsity.partials),
@@ -112,6 +117,7 @@ def lay_out(
         pointer(tape.operations),
         tape.end_of_laws if is_general else 0,
         tape.end_of_derivatives if is_general else 0,
+        len(tape.operations) // 4,
         pointer(wiring.factors),
         pointer(wiring.starts),
         pointer(wiring.sources),
@@ -124,6 +130,7 @@ def lay_out(
         slopes,
         free,
         from_row(free, species),
+        from_row(free, 3 * species),
         clocks,
         first_lane(clocks),
         from_row(clocks, CLOCK_ROWS),
@@ -154,6 +161,13 @@ def fill_fluxes(system: System, x: Rows) -> None:
     for r in range(system.flux_count):
         forward = k[r] * x[at[4 * r]] * x[at[4 * r + 1]]
         system.flux[r] = forward - k[system.flux_count + r] * x[at[4 * r + 2]] * x[at[4 * r + 3]]
+
+
+@inlined
+def observe(system: System, x: Rows) -> None:
+    """Works out what the rules assign, for this state."""
+    for first, last in ((0, system.end_of_laws), (system.end_of_derivatives, system.end_of_tape)):
+        play(system.operations, first, last, x, system.species + 2, system.lanes)
 
 
 @inlined

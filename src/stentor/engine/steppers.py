@@ -90,7 +90,7 @@ def take_euler_steps(method: Euler, system: System, h: float, count: int) -> Lan
 
 
 @inlined
-def _squared_error(method: RungeKutta, system: System, i: int, error: Lanes) -> Lanes:
+def squared_error(method: RungeKutta, system: System, i: int, error: Lanes) -> Lanes:
     absolute = (
         1e30 * method.negligible if system.has_self_made and system.is_self_made[i] else method.absolute
     )
@@ -127,7 +127,7 @@ def attempt_explicit(method: RungeKutta, system: System, h: Lanes, slopes_are_st
         total = weights[last][last] * newest
         for earlier in range(last):
             total += weights[last][earlier] * k[earlier * n + i]
-        error += _squared_error(method, system, i, h * total)
+        error += squared_error(method, system, i, h * total)
     return error
 
 
@@ -155,5 +155,5 @@ def attempt_implicit(method: RungeKutta, system: System, h: Lanes) -> Lanes:
             trial[i] = total
     error = 0.0 * x[n]
     for i in range(n):
-        error += _squared_error(method, system, i, k[5 * n + i])
+        error += squared_error(method, system, i, k[5 * n + i])
     return error

@@ -91,12 +91,12 @@ def _sorted(events: _Events, group: Ints, groups: int, lane: Ints, lanes: Ints) 
     reads = events.action == SAMPLE
     last_reading = np.full(groups, -1.0)
     np.maximum.at(last_reading, group[reads], times[reads])
-    order = np.lexsort((events.action, times, group))
+    order = np.argsort(events.action.astype(np.uint8), kind="stable")
+    # Complex numbers sort by one part and then the other, which is quick where most are in order already.
+    order = order[np.argsort((group + 1j * times)[order], kind="stable")]
     order = order[times[order] <= last_reading[group[order]]]
     entries = np.empty((len(order), 5), np.uint32)
     for place, column in enumerate((events.action, events.port, lane, lanes, events.slot)):
         entries[:, place] = column[order]
     bounds = np.searchsorted(group[order], np.arange(groups + 1))
-    return Timeline(
-        bounds, times[order], entries, events.amount[order], bool((events.action == HOLD).any())
-    )
+    return Timeline(bounds, times[order], entries, events.amount[order], bool((events.action == HOLD).any()))
