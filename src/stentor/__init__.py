@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from stentor.evolution.evolve import evolve
     from stentor.explanation.analyses.beliefs import fit_beliefs
     from stentor.explanation.analyses.manipulations import with_decay, with_inflow
-    from stentor.explanation.analyses.motifs import census, connection_density, find_motifs
+    from stentor.assays.motifs import census, connection_density, find_motifs
     from stentor.explanation.explain import explain, prune
     from stentor.fitting.refine import refine
     from stentor.formats import load, save
@@ -55,7 +55,7 @@ _HOMES = {
     "simulation.resting_state": ("resting_state",),
     "explanation.analyses.beliefs": ("fit_beliefs",),
     "explanation.analyses.manipulations": ("with_decay", "with_inflow"),
-    "explanation.analyses.motifs": ("census", "connection_density", "find_motifs"),
+    "assays.motifs": ("census", "connection_density", "find_motifs"),
     "baldwin.population": ("Population",),
     "baldwin.theory": ("expected_weight", "infinite_population"),
     "studies.baldwin_effect": ("run_baldwin",),

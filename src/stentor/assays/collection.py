@@ -2,16 +2,22 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from stentor.assays.association import Design
-from stentor.assays.examination import examine
-from stentor.assays.page import WORDS
+from stentor.assays.design import Design, checked_limit, design_of
+from stentor.assays.false_discoveries import false_discovery_rates, null_shares
+from stentor.assays.findings import HALLMARKS
+from stentor.engine.halting import run_until
+from stentor.support.workers import SERIAL
+from stentor.support.intervals import share
+from stentor.assays.examination import Assay, examine
+from stentor.assays.outcome import WORDS
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.models import any_model
 from stentor.errors import StentorError, TimeLimitError
@@ -23,6 +29,10 @@ from stentor.support.progress import Progress, silent
 from stentor.support.study import Findings, StudyPlan, begin
 
 _MODEL_SUFFIXES = (".xml", ".sbml", ".ant", ".antimony", ".omex")
+_BEHAVIOURS = {"association": "associative", "habituation": "habituates", "sensitisation": "sensitises"}
+_SHOWN = ("model", *_BEHAVIOURS.values(), "association_false_discovery_rate", "hallmarks", "habituation_false_discovery_rate", "reason")
+_GRACE = 0.7
+"""Seconds past the limit in which an assay may still hand in what it has."""
 
 
 class CollectionPlan(StudyPlan):
@@ -39,6 +49,8 @@ def assay_many(
     *,
     time_limit: float = 120.0,
     workers: int | None = None,
+    scheduler: Any = None,
+    figures: str = "svg",
     out: PathLike | None = None,
     progress: Progress = silent,
     **design: Any,
@@ -46,8 +58,7 @@ def assay_many(
     """Assays model files, and the models in folders. The table `results` has a row for each, with any reason
     for a skip.
     """
-    if not time_limit > 0:
-        raise StentorError(f"time_limit: give more than zero seconds, got {time_limit}")
+    checked_limit(time_limit)
     paths: list[Path] = []
     for path in map(Path, [models] if isinstance(models, str | os.PathLike) else models):
         paths += (
@@ -58,62 +69,101 @@ def assay_many(
     if not paths:
         raise StentorError("found no models; give files, or a folder with .xml or .ant files")
     named = {str(path): str(path.absolute()) for path in paths}
-    plan = CollectionPlan(models=named, design=Design(**design), time_limit=time_limit)
-    return begin(collection_findings, plan, JobPool(workers), out, progress)
+    plan = CollectionPlan(models=named, design=design_of(design), time_limit=time_limit, figures=figures)
+    return begin(collection_findings, plan, JobPool(workers, scheduler), out, progress)
+
+
+def _row_of(assayed: Assay) -> dict[str, Any]:
+    tests = assayed.tests
+    association, habituation = tests["association"], tests["habituation"]
+    row: dict[str, Any] = {word: tests[behaviour].verdict for behaviour, word in _BEHAVIOURS.items()}
+    row["reason"] = next((tests[name].detail for name in _BEHAVIOURS if tests[name].verdict is None), "")
+    row["cycle"] = assayed.cycle
+    row["effect"] = assayed.findings["association"].strength if association.verdict else association.effect
+    row |= {role: association.used.get(role) for role in ("stimulus", "control", "output", "period", "gap")}
+    row["doses"] = " ".join(f"{dose:.6g}" for dose in association.used.get("doses", {}).values())
+    row |= {name: " ".join(association.figures.get(name, ())) for name in ("memory", "motifs")}
+    used = habituation.used if habituation.verdict else {}
+    row |= {f"habituation_{role}": used.get(role) for role in ("stimulus", "output", "period")}
+    row["habituation_dose"] = used["doses"][used["stimulus"]] if used else None
+    row |= {name: habituation.figures.get(name) for name in ("hallmarks", "stimuli_to_habituate", "recovery_time")}
+    row["habituation_memory"] = " ".join(habituation.figures.get("memory", ()))
+    row |= {name: WORDS[each.verdict] for name, each in tests.items() if name not in ("association", "habituation")}
+    row["nulls"] = [each.to_data() for each in assayed.nulls]
+    return row
 
 
 def _assay_in_time(job: tuple[str, Design, float]) -> dict[str, Any]:
+    """What is finished within the limit counts. A call into another library cannot be stopped, so it is left behind."""
     path, design, seconds = job
-    evaluator = Evaluator(deadline=time.monotonic() + seconds)
+    began, rows = time.monotonic(), []
+
+    def work(*_: object) -> None:
+        evaluator = Evaluator(deadline=began + seconds)
+        rows.append(_row_of(examine(any_model(path), design, evaluator, is_one_of_many=True)))
+
     try:
-        assayed = examine(any_model(path), design, evaluator)
+        run_until(began + seconds + _GRACE, SERIAL, work, [None])
     except TimeLimitError:
         raise StentorError(f"not finished in the time limit of {seconds:g} s") from None
-    tests = {
-        name: WORDS[each.verdict]
-        for name, each in assayed.tests.items()
-        if name not in ("association", "habituation")
-    }
-    reason = assayed.tests["association"].detail if assayed.associative is None else ""
-    roles = {role: assayed.used.get(role) for role in ("stimulus", "control", "output", "period", "gap")}
-    return {
-        "associative": assayed.associative,
-        "habituates": assayed.habituates,
-        "reason": reason,
-        "effect": assayed.tests["association"].effect,
-        **roles,
-        **tests,
-    }
+    return rows[0] | {"seconds": round(time.monotonic() - began, 2)}
+
+
+def _calibrate(table: pd.DataFrame, nulls: Sequence[dict[str, Any]], behaviour: str, strength: str) -> pd.DataFrame:
+    """Adds each hit's place among the collection's shuffled copies."""
+    word = _BEHAVIOURS[behaviour]
+    copies = np.array(_first_copies(nulls, behaviour))
+    if strength not in table or not len(copies):
+        return table
+    tested = table[table[word].notna() & table.seconds.notna()]
+    strengths = np.where(tested[word].astype(bool), tested[strength].astype(float).fillna(0), 0.0)
+    shares = np.where(strengths > 0, null_shares(strengths, copies), np.nan)
+    rates = false_discovery_rates(strengths, copies)
+    columns = {f"{behaviour}_nulls_as_strong": shares, f"{behaviour}_false_discovery_rate": rates}
+    return table.join(pd.DataFrame(columns, tested.index))
+
+
+def _first_copies(nulls: Sequence[dict[str, Any]], behaviour: str) -> list[float]:
+    """One for each model, so that hits, which may have more, do not weigh more."""
+    own = (each for each in nulls if (each["behaviour"], each["kind"]) == (behaviour, "shuffled"))
+    return [strength for each in own for strength in each["nulls"][:1]]
+
+
+def _in_words(table: pd.DataFrame, nulls: Sequence[dict[str, Any]]) -> list[str]:
+    verdicts = table[list(_BEHAVIOURS.values())].notna().any(axis=1).sum()
+    said = [f"Of {len(table):,} models, {verdicts:,} got a verdict, and {table.skipped.sum():,} were skipped."]
+    for behaviour, word in _BEHAVIOURS.items():
+        tested = table[word].dropna().astype(bool)
+        line = f"{behaviour.capitalize()} holds in {tested.sum():,} of the {len(tested):,} that could be tested"
+        if copies := _first_copies(nulls, behaviour):
+            line += f", and in {np.count_nonzero(copies):,} of {len(copies):,} copies with their rates shuffled"
+        if (rates := table.get(f"{behaviour}_false_discovery_rate")) is not None and rates.notna().any():
+            line += f". The lowest false discovery rate of any hit is {rates.min():.2f}"
+        said.append(line + ".")
+    if earlier := (~table.skipped & table.seconds.isna()).sum():
+        said.append(f"{earlier:,} rows, with no seconds, are from the weaker rules of Stentor 0.1.0; assay those again.")
+    return said
 
 
 def collection_findings(plan: CollectionPlan, runner: JobRunner) -> Findings:
     jobs = {name: (path, plan.design, plan.time_limit) for name, path in plan.models.items()}
-    outcomes = runner.complete(_assay_in_time, jobs)
-    skips = {
-        name: each.reason.removeprefix(f"{jobs[name][0]}: ")
-        for name, each in outcomes.items()
-        if isinstance(each, Failure)
-    }
-    rows: list[dict[str, Any]] = [
-        {"model": name, "skipped": name in skips}
-        | ({"associative": None, "habituates": None, "reason": skips[name]} if name in skips else outcome)
-        for name, outcome in outcomes.items()
-    ]
+    rows, nulls, listed = [], [], []
+    for name, outcome in runner.complete(_assay_in_time, jobs).items():
+        row = {"model": name, "skipped": isinstance(outcome, Failure)} | dict.fromkeys(_BEHAVIOURS.values())
+        if isinstance(outcome, Failure):
+            row["reason"] = outcome.reason.removeprefix(f"{jobs[name][0]}: ")
+            verdicts = "skipped"
+        else:
+            row |= outcome
+            verdicts = ", ".join(f"{word} {WORDS[row[word]]}" for word in _BEHAVIOURS.values())
+        own = row.pop("nulls", [])
+        nulls += own
+        if plan.design.nulls:
+            row |= {f"{each['behaviour']}_{each['kind']}": f"{each['as_strong']} of {each['tested']}" for each in own if each["strength"]}
+        rows.append(row | {"seconds": row.get("seconds")})
+        listed.append(f"{name}: {verdicts}" + (f" ({row['reason']})" if row["reason"] else ""))
     table = pd.DataFrame(rows)
-    count = sum(row["associative"] is True for row in rows)
-    finding = f"Of {len(rows):,} models, {count:,} are associative and {len(skips):,} were skipped."
-    listed = [
-        f"{row['model']}: "
-        + (
-            "skipped"
-            if row["skipped"]
-            else f"associative {WORDS[row['associative']]}, habituates {WORDS[row['habituates']]}"
-        )
-        + (f" ({row['reason']})" if row["reason"] else "")
-        for row in rows
-    ]
-    return Findings(
-        Page("Which of these models learn?", [finding], {"Models": [Table("results", table)]}),
-        {"results": table},
-        "\n".join(listed),
-    )
+    table = _calibrate(_calibrate(table, nulls, "association", "effect"), nulls, "habituation", "hallmarks")
+    shown = table[[name for name in _SHOWN if name in table]].replace({word: WORDS for word in _BEHAVIOURS.values()})
+    page = Page("Which of these models learn?", _in_words(table, nulls), {"Models": [Table("models", shown, "results.csv has every test.")]})
+    return Findings(page, {"results": table}, "\n".join(listed))

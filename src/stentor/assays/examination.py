@@ -1,43 +1,86 @@
-"""One model's whole assay: screen for the species that were not named, then run the battery."""
+"""One model's whole assay: each behaviour in turn, and the null models for each hit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from stentor.assays.association import Design, Screen, candidates, screen
-from stentor.assays.battery import Battery, Outcome, attempt, habituation_of, repeated
-from stentor.assays.subject import TOLERANCE, Subject, UntestableError
+from stentor.assays import conditioning
+from stentor.assays.association import ASSOCIATION
+from stentor.assays.calibration import KINDS, Calibration, calibrated, usual_count
+from stentor.assays.design import Design
+from stentor.assays.findings import HALLMARKS, Finding, association_at, association_finding, habituation_finding, sensitisation_finding
+from stentor.assays.outcome import Outcome, attempt
+from stentor.assays.ranges import Ranges
+from stentor.assays.subject import Subject
+from stentor.assays.survey import Screen, survey
 from stentor.engine.evaluator import Evaluator
-from stentor.errors import SolverError, StentorError, unknown
 from stentor.model.foreign import ForeignModel
 from stentor.model.network import Network
-from stentor.support.workers import Workers
+from stentor.support.progress import Progress, silent
 
-MOST_SCREENED_PAIRS = 10_000
+TESTS = {
+    "association": ("association", "suppression", *conditioning.TESTS),
+    "habituation": ("habituation", *HALLMARKS),
+    "sensitisation": ("sensitisation", "sensitisation_by_repetition", "sensitisation_by_control"),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Assay:
-    """After a screen, `associative` and `habituates` say whether any species do so, and `tests` are of the best."""
+    """After a screen, each behaviour is told for the species that show it best. `cycle` is an oscillator's."""
 
-    associative: bool | None
-    habituates: bool | None
-    tests: dict[str, Outcome]
-    used: dict[str, Any] = field(default_factory=dict)
-    screen: Screen | None = field(default=None, repr=False)
-    habituating: pd.DataFrame | None = field(default=None, repr=False)
+    findings: dict[str, Finding] = field(repr=False)
+    design: Design = field(repr=False)
+    nulls: list[Calibration] = field(default_factory=list)
+    cycle: float | None = None
+
+    @property
+    def tests(self) -> dict[str, Outcome]:
+        return {name: outcome for finding in self.findings.values() for name, outcome in finding.tests.items()}
+
+    @property
+    def associative(self) -> bool | None:
+        return self.tests["association"].verdict
+
+    @property
+    def habituates(self) -> bool | None:
+        return self.tests["habituation"].verdict
+
+    @property
+    def sensitises(self) -> bool | None:
+        return self.tests["sensitisation"].verdict
+
+    @property
+    def used(self) -> dict[str, Any]:
+        """The species and the protocol of the first behaviour that holds, or else of the first that was tested."""
+        outcomes = [each.outcome for each in self.findings.values() if each.outcome.used]
+        return min(outcomes, key=lambda each: not each.verdict).used if outcomes else {}
+
+    def _screen(self, behaviour: str) -> Screen | None:
+        found = self.findings[behaviour].survey
+        return found.screen if found and found.is_a_screen else None
+
+    @property
+    def screen(self) -> Screen | None:
+        return self._screen("association")
+
+    @property
+    def habituating(self) -> pd.DataFrame | None:
+        screen = self._screen("habituation")
+        return screen.hits[["stimulus", "output", "effect", "dose", "period"]] if screen else None
 
     def to_data(self) -> dict[str, Any]:
-        tests = {
-            name: {"verdict": each.verdict, "effect": each.effect, "detail": each.detail}
-            for name, each in self.tests.items()
-        }
         data = {
             "associative": self.associative,
             "habituates": self.habituates,
+            "sensitises": self.sensitises,
+            "cycle": self.cycle,
             "used": self.used,
-            "tests": tests,
+            "tests": {name: each.to_data() for name, each in self.tests.items()},
+            "nulls": [each.to_data() for each in self.nulls],
         }
         if self.screen:
             data["screen"] = self.screen._asdict() | {"hits": self.screen.hits.to_dict("records")}
@@ -46,111 +89,53 @@ class Assay:
         return data
 
 
-def _untestable(reason: str) -> dict[str, Outcome]:
-    return dict.fromkeys(Battery.TESTS, Outcome(None, detail=reason))
+def unfound(behaviour: str, reason: Outcome) -> Finding:
+    return Finding(dict.fromkeys(TESTS[behaviour], reason))
 
 
-def _habituating_pairs(subject: Subject, design: Design, workers: Workers) -> tuple[pd.DataFrame, bool]:
-    """Also gives whether anything responded at all."""
-
-    def test(stimulus: str) -> list[tuple[str, str, float, bool]]:
-        outputs = [name for name in candidates(subject, design, "output") if name != stimulus]
-        try:
-            responses = (
-                repeated(subject, design.timing(subject, [stimulus], None), stimulus, outputs)
-                if outputs
-                else None
-            )
-        except (UntestableError, SolverError):
-            return []
-        if responses is None:
-            return []
-        rows = zip(
-            outputs,
-            *habituation_of(responses),
-            abs(responses.areas).max(axis=0) > responses.floor,
-            strict=True,
-        )
-        return [
-            (stimulus, output, float(effect), bool(holds))
-            for output, effect, holds, responds in rows
-            if responds
-        ]
-
-    rows = [
-        row for responses in workers.map(test, candidates(subject, design, "stimulus")) for row in responses
-    ]
-    table = pd.DataFrame([row[:3] for row in rows if row[3]], columns=["stimulus", "output", "effect"])
-    return table.sort_values("effect", ascending=False, kind="stable", ignore_index=True), bool(rows)
+def _null_counts(ranges: Ranges, finding: Finding, is_one_of_many: bool) -> dict[str, int]:
+    """In a collection, every model that gets a verdict has a shuffled copy, from which false discoveries are counted."""
+    asked, holds = ranges.subject.design.nulls, finding.outcome.verdict
+    if finding.survey is None or asked == 0:
+        return {}
+    if holds and (asked or (finding.survey.is_a_screen and not is_one_of_many)):
+        return dict.fromkeys(KINDS, asked or usual_count(ranges))
+    return {"shuffled": 1} if is_one_of_many else {}
 
 
-def _battery(subject: Subject, design: Design, workers: Workers) -> tuple[dict[str, Outcome], dict[str, Any]]:
-    if design.stimulus is None or design.output is None:
-        return _untestable("the screen found no species that learn"), {}
-    second = design.second
-    if second is None and design.control is not None:
-        others = screen(subject, design.changed(stimulus=None, second=design.stimulus), workers).hits
-        second = next(iter(others.stimulus[others.confirmed.astype(bool)]), None)
-    timing = design.timing(subject, [design.stimulus], design.control)
-    timing = timing._replace(
-        doses={**timing.doses, **({second: design.dose or subject.usual_dose(second)} if second else {})}
-    )
-    held = [each.id for each in subject.simulator.species if each.boundary and each.id in timing.doses]
-    roles: dict[str, Any] = design.model_dump(include={"stimulus", "control", "output"}) | {"second": second}
-    return Battery(subject, timing, **roles).run(), roles | timing._asdict() | {"held_as_levels": held}
-
-
-def examine(model: Network | ForeignModel, design: Design, evaluator: Evaluator) -> Assay:
-    simulator = evaluator.at(TOLERANCE).simulator(model)
-    ids = [each.id for each in simulator.species]
-    for name in design.named:
-        if name not in ids:
-            raise unknown("species", name, ids)
-    if design.stimulus is None and design.control is None and len(ids) ** 2 > MOST_SCREENED_PAIRS:
-        raise StentorError(
-            f"a screen takes at most 100 species, and the model has {len(ids)}; name the stimulus or the control"
-        )
-    try:
-        return _examine(Subject.at_rest(simulator), design, evaluator.workers)
-    except UntestableError as error:
-        return Assay(None, None, _untestable(str(error)))
-    except SolverError as error:
-        return Assay(None, None, _untestable(f"solver failure: {error}"))
-
-
-def _examine(subject: Subject, design: Design, workers: Workers) -> Assay:
-    pair_named = design.stimulus is not None and design.output is not None
-    screened = None if pair_named and design.control is not None else screen(subject, design, workers)
-    habituating, responds = (None, True) if pair_named else _habituating_pairs(subject, design, workers)
-    confirmed = screened is not None and bool(screened.hits.confirmed.any())
-    if screened and confirmed:
-        design = design.changed(**screened.hits.iloc[0][["stimulus", "control", "output"]])
-    elif habituating is not None and len(habituating):
-        design = design.changed(**habituating.iloc[0][["stimulus", "output"]])
-    tests, used = _battery(subject, design, workers)
-    associative = (
-        tests["association"].verdict
-        if screened is None
-        else confirmed or (False if screened.tested else None)
-    )
-    habituates = (
-        tests["habituation"].verdict if habituating is None else bool(len(habituating)) if responds else None
-    )
-    return Assay(associative, habituates, tests, used, screened, habituating)
+def examine(
+    model: Network | ForeignModel,
+    design: Design,
+    evaluator: Evaluator,
+    progress: Progress = silent,
+    is_one_of_many: bool = False,
+) -> Assay:
+    """The cheaper behaviours come first, so that a time limit leaves as much as can be."""
+    progress("finding the resting state and the time scales", None)
+    ranges = attempt(lambda: Ranges.of(Subject.of(model, design, evaluator)))
+    if isinstance(ranges, Outcome):
+        return Assay({behaviour: unfound(behaviour, ranges) for behaviour in TESTS}, design)
+    finders: dict[str, Callable[[Ranges, bool], Finding]] = {
+        "habituation": habituation_finding,
+        "association": association_finding,
+        "sensitisation": lambda ranges, _: sensitisation_finding(ranges, is_one_of_many),
+    }
+    findings, nulls = {}, []
+    for behaviour, find in finders.items():
+        progress(f"testing for {behaviour}", None)
+        finding = attempt(find, ranges, False)
+        findings[behaviour] = finding = unfound(behaviour, finding) if isinstance(finding, Outcome) else finding
+        if counts := _null_counts(ranges, finding, is_one_of_many):
+            progress(f"screening null models for {behaviour}", None)
+            nulls += calibrated(ranges.subject, finding, find, counts)
+    return Assay({name: findings[name] for name in TESTS}, design, nulls, ranges.subject.start.cycle or None)
 
 
 def association_alone(network: Network, design: Design, evaluator: Evaluator) -> Outcome:
-    """For a design that names the stimulus, the control and the output."""
+    """For a design that gives the species and the whole protocol."""
 
     def test() -> Outcome:
-        subject = Subject.at_rest(evaluator.at(TOLERANCE).simulator(network))
-        stimulus = str(design.stimulus)
-        return Battery(
-            subject,
-            design.timing(subject, [stimulus], design.control),
-            stimulus,
-            design.control,
-            str(design.output),
-        ).association()
+        found = survey(Ranges.of(Subject.of(network, design, evaluator)), ASSOCIATION)
+        return association_at(found.ranges.subject, found.setup, found.output)
 
     return attempt(test)

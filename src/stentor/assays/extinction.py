@@ -2,21 +2,21 @@
 
 from typing import NamedTuple
 
-from stentor.assays.association import THRESHOLD
+from stentor.assays.responses import enough
 
 
 class Extinction(NamedTuple):
-    """Three responses, signed so that learning raises them. Differences count as shares of the `scale`."""
+    """Three responses, signed so that learning raises them, and the output's `level`."""
 
     just_trained: float
     after_cue_alone: float
     after_equal_rest: float
-    scale: float
+    level: float
 
     @property
     def falls(self) -> bool:
         """Forgetting does this too."""
-        return bool(self.just_trained - self.after_cue_alone > THRESHOLD * self.scale)
+        return bool(self.just_trained - self.after_cue_alone > enough(self.just_trained, self.level))
 
     @property
     def lost(self) -> float:
@@ -24,5 +24,9 @@ class Extinction(NamedTuple):
         return min(self.just_trained, self.after_equal_rest) - self.after_cue_alone
 
     @property
+    def needed(self) -> float:
+        return float(enough(min(self.just_trained, self.after_equal_rest), self.level))
+
+    @property
     def holds(self) -> bool:
-        return bool(self.lost > THRESHOLD * self.scale)
+        return bool(self.lost > self.needed)

@@ -3,112 +3,90 @@
 from collections.abc import Sequence
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from stentor.assays.battery import Outcome
 from stentor.assays.examination import Assay
+from stentor.assays.findings import Finding
+from stentor.assays.outcome import WORDS, Outcome
+from stentor.assays.plots import outcome_plot, region_plot
+from stentor.assays.setups import protocol_in_words
 from stentor.support.page import Block, Page, Table, cell
-from stentor.support.plots import BLUE, SKY, Plot, lines, log_axis, short
-
-WORDS = {True: "yes", False: "no", None: "untestable"}
-
-_MEANINGS = {
-    "association": (
-        "Holds if the paired response lies outside those to the same controls shifted "
-        "early and late. The other arms do not decide."
-    ),
-    "sensitisation": "Holds if the control alone raises the response.",
-    "habituation": "Holds if responses to a repeated stimulus fall and level off.",
-    "extinction": "Holds if the stimulus alone undoes more of the training than an equal rest does.",
-    "spontaneous_recovery": "Holds if an extinguished response partly returns with rest.",
-    "retention": (
-        "The paired response less the shifted ones, after rests of growing "
-        "length. Holds if it lasts eight periods."
-    ),
-    "reversal": "Holds if the preference flips when the control moves from one stimulus to the other.",
-    "overshadowing": "Holds if the second stimulus, B, gains less in compound with A than alone.",
-    "blocking": "Holds if training A first leaves B with less.",
-}
 
 
-def outcome_plot(name: str, outcome: Outcome) -> Plot | None:
-    data = outcome.data
-
-    def draw(figure: Figure) -> None:
-        axes = figure.subplots()
-        if "arm" in data:
-            axes.barh(range(len(data)), data.response, 0.7, color=[BLUE] + [SKY] * (len(data) - 1))
-            axes.set_yticks(range(len(data)), [short(arm) for arm in data.arm])
-            axes.axvline(0, color="black", linewidth=0.8)
-            axes.invert_yaxis()
-            axes.locator_params(axis="x", nbins=6)
-            axes.set_xlabel("response (area above the unprobed twin)")
-        else:
-            lines(axes, data, data.columns[0], "response", marker="o")
-            axes.axhline(0, color="black", linewidth=0.5)
-            if "rest" in data:
-                log_axis(axes)
-
-    return (
-        Plot(
-            name.replace("_", "-"),
-            _MEANINGS[name],
-            data,
-            draw,
-            0.8 + 0.24 * len(data) if "arm" in data else 2.1,
-        )
-        if len(data)
-        else None
-    )
+def _title(test: str) -> str:
+    return test.replace("_", " ").replace("second order", "second-order conditioning").replace("long term", "long-term")
 
 
 def verdict_table(assay: Assay) -> pd.DataFrame:
-    rows = [
-        (name.replace("_", " "), WORDS[each.verdict], each.effect, each.detail)
-        for name, each in assay.tests.items()
-    ]
+    """Tests that follow from a behaviour are left out where they were all untestable for its sake."""
+    rows = []
+    for finding in assay.findings.values():
+        for place, (name, each) in enumerate(finding.tests.items()):
+            if not place or finding.outcome.verdict or each.verdict is not None:
+                rows.append((("– " if place else "") + _title(name), WORDS[each.verdict], each.effect, each.detail))
     return pd.DataFrame(rows, columns=["test", "verdict", "effect", "detail"])
 
 
+def _mechanism(outcome: Outcome) -> str:
+    said = []
+    if (memory := outcome.figures.get("memory")) is not None:
+        said.append(f"The memory is in {' and '.join(memory)}." if memory else "No one species holds a quarter of the memory.")
+    if (motifs := outcome.figures.get("motifs")) is not None:
+        said.append(f"It has the 2012 paper's motif: {', '.join(motifs)}." if motifs else "It has none of the 2012 paper's motifs.")
+    return " ".join(said)
+
+
+def _hit_in_words(assay: Assay, behaviour: str, outcome: Outcome) -> str:
+    used = outcome.used
+    cause = used["stimulus"] + (f" with {used['control']}" if used["control"] else "")
+    said = [f"{behaviour.capitalize()} of {cause}, read in {used['output']}: {protocol_in_words(used)}.", _mechanism(outcome)]
+    if nulls := [str(each) for each in assay.nulls if each.behaviour == behaviour and each.nulls]:
+        said.append(f"The same search finds as much in {' and in '.join(nulls)}.")
+    return " ".join(filter(None, said))
+
+
+def _summary(assay: Assay) -> list[str]:
+    if own := assay.findings.get("own_protocol"):
+        return [f"Does the first group of your protocol exceed the others? {WORDS[own.outcome.verdict].capitalize()}."]
+    verdicts = {"Associative": assay.associative, "Habituates": assay.habituates, "Sensitises": assay.sensitises}
+    said = [" ".join(f"{word}: {WORDS[verdict]}." for word, verdict in verdicts.items())]
+    if not assay.used:
+        return [*said, f"No test was run: {assay.tests['habituation'].detail}."]
+    if assay.cycle:
+        said.append(f"The model oscillates, with a cycle of {cell(assay.cycle)}, so each response is a mean over its phases.")
+    if molecules := assay.design.molecules:
+        said.append(
+            f"These verdicts are from {assay.design.runs} stochastic runs with {molecules:g} molecules in one unit, "
+            "at the protocols that do best without noise."
+        )
+    if any(each.survey and each.survey.is_a_screen and each.outcome.verdict for each in assay.findings.values()):
+        said.append("This was a screen: a yes says that some species show the behaviour, not that a cell uses them so.")
+    holding = {name: each.outcome for name, each in assay.findings.items() if each.outcome.verdict}
+    return said + [_hit_in_words(assay, *each) for each in holding.items()]
+
+
+def _section(assay: Assay, behaviour: str, finding: Finding) -> list[Block]:
+    used, found = finding.outcome.used, finding.survey
+    blocks: list[Block] = []
+    if used and not finding.outcome.verdict:
+        blocks.append(f"The nearest miss is read in {used['output']}, after {protocol_in_words(used)}.")
+    blocks.append(outcome_plot(behaviour, finding.outcome))
+    blocks.append(region_plot(behaviour, finding.region, behaviour == "association" and assay.design.gap is None))
+    for name, outcome in list(finding.tests.items())[1:]:
+        if plot := outcome_plot(name, outcome):
+            blocks += [f"{_title(name).capitalize()}: {WORDS[outcome.verdict]}.", plot]
+    if finding.memory is not None:
+        caption = "Each level at the probe, and the share of the change in the response that goes with it when it is moved from a trained model to a control."
+        blocks.append(Table(f"{behaviour}-memory", finding.memory, caption))
+    if found and found.is_a_screen and len(found.screen.hits):
+        name, hits = ("triples", found.screen.hits) if behaviour == "association" else ("pairs", assay.habituating)
+        blocks.append(Table(name, hits, "The screen's hits, among the species that a first glance found most promising."))
+    return blocks
+
+
 def assay_page(name: str, assay: Assay) -> Page:
-    used = assay.used
-    finding = [f"Associative: {WORDS[assay.associative]}. Habituates: {WORDS[assay.habituates]}."]
-    if screen := assay.screen:
-        finding.append(
-            f"The screen tested {screen.tested:,} triples that respond, and confirmed "
-            f"{screen.hits.confirmed.sum():,} of {len(screen.hits):,} hits at neighbouring doses and timings."
-            + (f" The solver failed on {screen.failed:,} more." if screen.failed else "")
-        )
-    if used:
-        roles = ", ".join(
-            f"{role.replace('second', 'second stimulus')} {used[role]}"
-            for role in ("stimulus", "control", "output", "second")
-            if used[role]
-        )
-        doses = " and ".join(
-            f"{cell(dose)} of {each}" + (" (held for one gap)" if each in used["held_as_levels"] else "")
-            for each, dose in used["doses"].items()
-        )
-        finding.append(
-            f"The tests use {roles}; doses of {doses}; a period of {cell(used['period'])} "
-            f"and a gap of {cell(used['gap'])}."
-        )
-    else:
-        finding.append(f"No test was run: {assay.tests['association'].detail}.")
-    sections: dict[str, Sequence[Block]] = {
-        "Verdicts": [
-            Table(
-                "verdicts",
-                verdict_table(assay),
-                "An effect is a difference between arms as a share of the largest response. It must exceed 0.1.",
-            )
-        ],
-        "Associating triples": [Table("triples", screen.hits)] if screen and len(screen.hits) else [],
-        "Habituating pairs": [Table("pairs", assay.habituating)]
-        if assay.habituating is not None and len(assay.habituating)
-        else [],
-    }
-    for test, outcome in assay.tests.items():
-        if plot := outcome_plot(test, outcome):
-            sections[f"{test.replace('_', ' ').capitalize()}: {WORDS[outcome.verdict]}"] = [plot]
-    return Page(f"Does {name} learn?", finding, sections)
+    caption = "An effect is the difference between groups as a share of the output's level or, in habituation, the share by which something changes."
+    sections: dict[str, Sequence[Block]] = {"Verdicts": [Table("verdicts", verdict_table(assay), caption)]}
+    for behaviour, finding in assay.findings.items():
+        if blocks := list(filter(None, _section(assay, behaviour, finding))):
+            sections[f"{_title(behaviour).capitalize()}: {WORDS[finding.outcome.verdict]}"] = blocks
+    return Page(f"Does {name} learn?", _summary(assay), sections)

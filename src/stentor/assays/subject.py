@@ -1,153 +1,128 @@
-"""A model at rest, with its own levels and time scales, ready to be trained and probed."""
+"""A model that is ready to be trained and probed."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self, TypeAlias
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from stentor.engine.rest import DECADES, RestlessError, rest_of, waste_of
-from stentor.engine.simulator import OfNetwork, Simulator
-from stentor.engine.trajectory import trajectories
-from stentor.errors import StentorError
-from stentor.support.arrays import Floats
-from stentor.tasks.batch import flatten
-from stentor.tasks.series import Doses, Series, Targets
+from stentor.assays.delivery import BOLUS, HOLD, Delivery, deliveries_of
+from stentor.assays.design import Design
+from stentor.assays.starting import Start, start_of
+from stentor.engine.evaluator import Evaluator, Noise
+from stentor.engine.simulator import Simulator
+from stentor.errors import StentorError, unknown
+from stentor.model.foreign import ForeignModel
+from stentor.model.network import Network
+from stentor.support.arrays import Flags, Floats
 
-TOLERANCE = 1e-8
+ROUGH, CAREFUL, FINE = 1e-3, 1e-5, 1e-7
+"""Tolerances: for a first glance, for a verdict, and for counts that turn on differences of 1%."""
 
-_AFTER_PROBE = np.concatenate(([0.0], np.geomspace(1e-4, 0.1, 12)[:-1], np.linspace(0.1, 1, 19)))
-
-Pulses: TypeAlias = Sequence[tuple[str, float]]
-"""Species and times."""
-
-
-class UntestableError(StentorError):
-    """The message is the reason."""
-
-
-class Timing(NamedTuple):
-    """A boundary species is raised by its dose for as long as the gap. Any other gets a bolus."""
-
-    doses: Mapping[str, float]
-    period: float
-    gap: float
-
-    def scaled(self, dose: float = 1.0, time: float = 1.0) -> "Timing":
-        return Timing(
-            {name: dose * each for name, each in self.doses.items()}, time * self.period, time * self.gap
-        )
-
-
-class Probe(NamedTuple):
-    training: Pulses
-    species: str
-    time: float
-
-
-class Responses(NamedTuple):
-    """Areas as probes × outputs, and for each output the size below which solver error could matter."""
-
-    areas: Floats
-    floor: Floats
+_PHASES = 8
+_MOST_EVENTS = 2e7
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """`lead` is how long each experiment first waits, for a simulator that cannot start from a given state."""
+    """Its variables are known by their places in `names`. Each experiment is made `runs` times."""
 
-    simulator: Simulator
-    rest: dict[str, float]
-    levels: dict[str, float]
-    lead: float
-    _scales: dict[tuple[str, float], float | None] = field(default_factory=dict)
+    start: Start
+    design: Design
+    evaluator: Evaluator
+    deliveries: dict[str, Delivery]
+    runs: int = 1
+    _simulators: dict[float, Simulator] = field(default_factory=dict)
 
     @classmethod
-    def at_rest(cls, simulator: Simulator) -> Self:
-        waste = waste_of(simulator)
-        try:
-            reached, wait = rest_of(simulator, waste)
-        except RestlessError as error:
-            raise UntestableError(str(error)) from None
-        rest = {each.id: each.initial if each.id in waste else reached[each.id] for each in simulator.species}
-        levels = {each.id: max(each.initial, rest[each.id]) for each in simulator.species}
-        if isinstance(simulator, OfNetwork) and not wait:
-            rested = tuple(replace(each, initial=rest[each.id]) for each in simulator.species)
-            simulator = replace(simulator, network=replace(simulator.network, species=rested))
-        return cls(simulator, rest, levels, wait)
+    def of(cls, model: Network | ForeignModel, design: Design, evaluator: Evaluator) -> Self:
+        simulator = evaluator.simulator(model)
+        for name in design.named:
+            if name not in simulator.variables:
+                raise unknown("species", name, simulator.variables)
+            if name != design.output and name in simulator.assigned:
+                raise StentorError(f"{name} is set by a rule, so it cannot be dosed; dose what the rule reads")
+        start = start_of(model, evaluator, design.start == "rest")
+        deliveries = deliveries_of(simulator, start.levels)
+        if design.delivery:
+            deliveries = dict.fromkeys(deliveries, Delivery(design.delivery))
+        elif design.width:
+            deliveries |= {name: Delivery(HOLD) for name, each in deliveries.items() if each.kind == BOLUS}
+        return cls(start, design, replace(evaluator, forgives=True), deliveries)
 
-    def usual_dose(self, species: str) -> float:
-        """Three times the species' own level, or the model's median level if that is higher."""
-        highest = max(self.levels.values())
-        present = [level for level in self.levels.values() if level > 1e-6 * highest]
-        return 3 * max(self.levels[species], float(np.median(present)) if present else 1.0)
+    def with_noise(self) -> Self:
+        noise = Noise(float(self.design.molecules or 0), self.design.seed, _MOST_EVENTS)
+        return replace(self, evaluator=self.evaluator.by(noise), runs=self.design.runs, _simulators={})
 
-    def time_scale(self, species: str, dose: float) -> float | None:
-        """How long a dose takes to fall to 1/e. If it never does, how long the first thing that it moves takes."""
-        if (species, dose) not in self._scales:
-            self._scales[species, dose] = self._measure_scale(species, dose)
-        return self._scales[species, dose]
+    def simulator(self, tolerance: float) -> Simulator:
+        if not isinstance(self.start.model, Network):
+            tolerance = FINE  # libroadrunner would compile the model anew for each.
+        if tolerance not in self._simulators:
+            self._simulators[tolerance] = self.evaluator.at(tolerance).simulator(self.start.model)
+        return self._simulators[tolerance]
 
-    def _departures(self, species: str, dose: float) -> Iterator[tuple[Floats, Floats]]:
-        ids = list(self.rest)
-        rest = np.array(list(self.rest.values()))
-        for horizon in DECADES[::3][1:]:
-            times = horizon * np.geomspace(1e-4, 1, 161)
-            series = self._series([(species, 0.0)], Timing({species: dose}, horizon, 2 * horizon))
-            yield (
-                times,
-                trajectories(self.simulator.readings, ids, [series], self.lead + times)[0] - rest[:, None],
-            )
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.start.levels)
 
-    def _measure_scale(self, species: str, dose: float) -> float | None:
-        own = list(self.rest).index(species)
-        rise = None
-        noise = 1e-5 * np.array([max(level, 1e-3 * dose) for level in self.levels.values()])
-        for times, excess in self._departures(species, dose):
-            if (cleared := excess[own] < dose * np.exp(-1)).any():
-                return float(times[cleared.argmax()])
-            size = np.abs(excess)
-            # A species has answered once it has moved and then stopped growing.
-            answered = (
-                (size.max(axis=1) > noise)
-                & (size[:, -1] < 1.3 * size[:, :-20].max(axis=1))
-                & (np.arange(len(size)) != own)
-            )
-            if answered.any() and rise is None:
-                rise = float(
-                    times[
-                        (size[answered] > 0.63 * size[answered].max(axis=1, keepdims=True)).argmax(axis=1)
-                    ].min()
-                )
-            if rise is not None and times[-1] > 100 * rise:
-                break
-        return rise
+    @cached_property
+    def levels(self) -> Floats:
+        return np.array(list(self.start.levels.values()))
 
-    def _series(self, pulses: Pulses, timing: Timing, targets: Mapping[str, Targets] | None = None) -> Series:
-        boundary = {each.id for each in self.simulator.species if each.boundary}
-        boluses, levels = {}, {}
-        for name in dict(pulses):
-            times = self.lead + np.array([time for each, time in pulses if each == name])
-            dose = timing.doses[name]
-            if name in boundary:
-                levels[name] = Doses(
-                    np.r_[times, times + timing.gap], self.rest[name] + np.repeat([dose, 0.0], len(times))
-                )
-            else:
-                boluses[name] = Doses(times, dose)
-        return Series("", 0.0, boluses, levels, targets or {})
+    @cached_property
+    def is_inert(self) -> Flags:
+        """Whether nothing in the model changes it."""
+        names, changes = self.simulator(FINE).changes()
+        return ~np.isin(self.names, np.array(names)[changes.any(axis=1)])
 
-    def respond(self, probes: Sequence[Probe], timing: Timing, outputs: Sequence[str]) -> Responses:
-        """Each output's area over one period after each probe, less that of a twin with no probe."""
-        after = timing.period * _AFTER_PROBE
-        series = []
-        for training, species, time in probes:
-            read = dict.fromkeys(outputs, Targets(self.lead + time + after))
-            series += [
-                self._series([*training, (species, time)], timing, read),
-                self._series(training, timing, read),
-            ]
-        readings = self.simulator.readings(flatten(series)).reshape(len(probes), 2, len(outputs), len(after))
-        level = np.abs(readings).max(axis=(0, 1, 3))
-        floor = timing.period * 1000 * TOLERANCE * (level + 1e-3 * max(timing.doses.values()))
-        return Responses(np.asarray(np.trapezoid(readings[:, 0] - readings[:, 1], after)), floor)
+    @cached_property
+    def _present(self) -> Floats:
+        """The sizes of the species that are there at all. A model with none has only its own unit to go by."""
+        sizes = np.array([self.start.sizes[name] for name in self.deliveries])
+        present = sizes[sizes > 1e-6 * sizes.max(initial=0)]
+        return present if len(present) else np.ones(1)
+
+    @cached_property
+    def scales(self) -> Floats:
+        """Each one's own size, or the model's median if that is higher."""
+        return np.maximum(list(self.start.sizes.values()), np.median(self._present))
+
+    @cached_property
+    def least_level(self) -> float:
+        return float(min(self._present.min(), self.design.dose or np.inf))
+
+    @property
+    def least_response(self) -> float:
+        """Anything smaller is no answer, whatever share of the output it is."""
+        return 1e-4 * self.least_level
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether one run from a steady state tells all."""
+        return self.start.is_steady and self.runs == 1
+
+    @property
+    def phases(self) -> Floats:
+        """An oscillator is probed after each of these further delays."""
+        return self.start.cycle * np.arange(_PHASES) / _PHASES if self.start.cycle else np.zeros(1)
+
+    @cached_property
+    def reaches(self) -> Flags:
+        """Whether each one can change each other one, as causes × effects."""
+        model = self.start.model
+        upstream = model.upstream_of if isinstance(model, Network) else self.simulator(FINE).acting_on
+        causes = [set(upstream([name])) - {name} for name in self.names]
+        return np.array([[name in each for each in causes] for name in self.names], bool)
+
+    @cached_property
+    def outputs(self) -> list[int]:
+        """The one that is named, or else every species and whatever else has a rate rule."""
+        if self.design.output is not None:
+            return [self.names.index(self.design.output)]
+        species = {each.id for each in self.simulator(FINE).species}
+        return [
+            place
+            for place, name in enumerate(self.names)
+            if (name in species or name in self.deliveries) and name not in self.design.named
+            if self.reaches[:, place].any()
+        ]

@@ -23,7 +23,7 @@ Method: TypeAlias = Callable[[Network, "Evaluator"], Simulator]
 
 
 def _accurately(network: Network, evaluator: "Evaluator") -> Simulator:
-    return Accurate(network, evaluator.tolerance, evaluator.workers, evaluator.deadline, evaluator.drain)
+    return Accurate(network, evaluator.tolerance, evaluator.workers, evaluator.deadline, evaluator.drain, evaluator.forgives)
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Evaluator:
     """How to simulate, as plain data that can be sent to another process.
 
     `drain` is taken from every species that can change, in concentration per time, even below zero.
+    If it `forgives`, a series that cannot be solved with modest work is no error, and reads as not a number.
     """
 
     method: Method = _accurately
@@ -52,6 +53,7 @@ class Evaluator:
     workers: Workers = SERIAL
     deadline: float = np.inf
     drain: float = 0.0
+    forgives: bool = False
 
     def at(self, tolerance: float) -> Self:
         return replace(self, tolerance=tolerance)
@@ -72,7 +74,7 @@ class Evaluator:
             return self.method(model, self)
         from stentor.engine.libroadrunner import RoadRunner
 
-        return RoadRunner(model.sbml, self.tolerance, self.deadline, model.per_level, model.per_time)
+        return RoadRunner(model.sbml, self.tolerance, self.deadline, model.per_level, model.per_time, self.forgives)
 
     def readings(self, network: Network, batch: Batch) -> Floats:
         return self.simulator(network).readings(batch)

@@ -18,7 +18,7 @@ from stentor.engine.switches import SWITCH_MARGIN
 from stentor.engine.timeline import Timeline
 from stentor.engine.wiring import Wiring
 from stentor.support.arrays import Floats, Ints
-from stentor.tasks.batch import ADD, HOLD, KICK, RELEASE, RESTORE, SAMPLE, SAVE
+from stentor.tasks.batch import ADD, DRAW, GIVE, HOLD, KICK, RELEASE, RESTORE, SAMPLE, SAVE
 
 
 class Allowance(NamedTuple):
@@ -35,6 +35,16 @@ def _kick_lane(system: System, lane: int, levels: Floats, share: float, key: int
     kick(levels, share, key, kicking)
     for i in range(system.species):
         numbers(system.state, i)[lane] = levels[i]
+
+
+@inlined
+def _save_or_restore_lane(system: System, lane: int, saves: bool) -> None:
+    for i in range(2 * system.species):
+        saved, live = numbers(system.saved, i), numbers(system.free if i % 2 else system.state, i // 2)
+        if saves:
+            saved[lane] = live[lane]
+        else:
+            live[lane] = saved[lane]
 
 
 @inlined
@@ -84,6 +94,7 @@ def walk(
     # A model that reads the time may hold a smooth pulse, which a long step would pass over unseen.
     reads_in_passing = len(generality) > 1 and not has_time
     halted = pointer(halt)
+    drawn = 0.0
     reach = 1 + 3 * SWITCH_MARGIN if has_time else 1.0
     for first_track in range(tracks[0], tracks[1], clocks):
         start(system, wiring)
@@ -126,15 +137,23 @@ def walk(
                     elif action == SAMPLE:
                         for lane in range(count):
                             out[slot + lane] = row[lane]
-                    elif action == SAVE:
+                    elif action == SAVE and clocks == 1:
                         for i in range(system.species):
                             system.saved[2 * i] = system.state[i]
                             system.saved[2 * i + 1] = system.free[i]
-                    elif action == RESTORE:
+                    elif action == RESTORE and clocks == 1:
                         now[clock] = times[entry]
                         for i in range(system.species):
                             system.state[i] = system.saved[2 * i]
                             system.free[i] = system.saved[2 * i + 1]
+                    elif action in (SAVE, RESTORE):
+                        now[clock] = times[entry]
+                        _save_or_restore_lane(system, clock, action == SAVE)
+                    elif action == DRAW:
+                        drawn = min(timeline.amounts[entry], max(row[first], 0.0))
+                        row[first] -= drawn
+                    elif action == GIVE:
+                        row[first] += drawn
                     elif action == KICK:
                         for lane in range(first, first + count):
                             _kick_lane(system, lane, levels, timeline.amounts[entry], slot, kicking)

@@ -26,7 +26,7 @@ NO_KICKS = Kicking(np.zeros(0, np.int64), np.zeros(0, np.uint32), np.zeros((0, 0
 _known: dict[tuple[object, ...], Kicking] = {}
 
 
-def _conserved(changes: Floats) -> Floats:
+def conserved_totals(changes: Floats) -> Floats:
     left, sizes, _ = np.linalg.svd(changes)
     return np.ascontiguousarray(left[:, int((sizes > 1e-9 * sizes.max()).sum()) :].T)
 
@@ -36,7 +36,7 @@ def kicking_of(changes: Floats, is_input: Flags, keys: Ints, batch: Batch) -> Ki
     moved = np.flatnonzero(changes.any(axis=1) & ~is_input)
     if not len(moved):
         return NO_KICKS
-    return Kicking(moved, keys[moved], _conserved(changes[moved]), 0.1 * batch.typical_level)
+    return Kicking(moved, keys[moved], conserved_totals(changes[moved]), 0.1 * batch.typical_level)
 
 
 def wired_kicking(wiring: Wiring, constants: Floats, batch: Batch) -> Kicking:

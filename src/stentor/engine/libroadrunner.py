@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -13,7 +13,7 @@ import numpy as np
 import roadrunner
 
 from stentor.engine.halting import require_time_left
-from stentor.engine.kicks import Kicking, kick, kicking_of
+from stentor.engine.kicks import kick, kicking_of
 from stentor.engine.network_tables import require_dosable
 from stentor.engine.sbml_handles import handles_of, with_handles
 from stentor.engine.simulator import smallest_level
@@ -23,7 +23,7 @@ from stentor.errors import SolverError, unknown
 from stentor.model.graphs import upstream
 from stentor.model.parts import Species
 from stentor.support.arrays import Floats
-from stentor.tasks.batch import ADD, HOLD, KICK, RELEASE, SAMPLE, START, Batch
+from stentor.tasks.batch import ADD, DRAW, GIVE, HOLD, KICK, RELEASE, SAMPLE, START, Batch
 
 _MOMENT = 1e-12
 
@@ -59,11 +59,12 @@ class RoadRunner:
     deadline: float = np.inf
     per_level: float = 1.0
     per_time: float = 1.0
+    forgives: bool = False
     _turn: threading.Lock = field(default_factory=threading.Lock)
     """One runner cannot serve two threads."""
 
     @cached_property
-    def _runners(self) -> dict[tuple[frozenset[str], ...], Any]:
+    def _runners(self) -> dict[tuple[frozenset[str], frozenset[str]], Any]:
         roadrunner.Logger.setLevel(roadrunner.Logger.LOG_FATAL)
         return {}
 
@@ -72,6 +73,10 @@ class RoadRunner:
         return libsbml.readSBMLFromString(self.sbml)
 
     def _runner(self, dosed: frozenset[str] = frozenset(), held: frozenset[str] = frozenset()) -> Any:
+        if dosed:
+            # Compiling takes long, and a handle that is never used does nothing.
+            known = (each for each in self._runners if dosed <= each[0] and held <= each[1])
+            dosed, held = next(known, (dosed, held)) if self.forgives else (dosed, held)
         if (dosed, held) not in self._runners:
             sbml = with_handles(self.sbml, dosed, held) if dosed else self.sbml
             self._runners[dosed, held] = roadrunner.RoadRunner(sbml)
@@ -114,8 +119,11 @@ class RoadRunner:
         acting = upstream(links, outputs)
         return [each.id for each in self.species if each.id in acting]
 
-    def _kicking(self, runner: Any, batch: Batch) -> tuple[list[str], Kicking]:
-        """The species that reactions or rate rules change, as selections, and how to kick them."""
+    def changes(self) -> tuple[list[str], Floats]:
+        with self._turn, _translating_errors():
+            return self._changes(self._runner())
+
+    def _changes(self, runner: Any) -> tuple[list[str], Floats]:
         model = runner.model
         floating = model.getFloatingSpeciesIds()
         driven = set(runner.getRateRuleIds())
@@ -129,12 +137,12 @@ class RoadRunner:
                 changes[row, column] = (
                     model.getStoichiometry(floating.index(name), column) / runner[volumes[name]]
                 )
-        changes = np.hstack((changes, np.diag([name in driven for name in names])))
-        kicking = kicking_of(changes, np.isin(names, batch.inputs), keys_of(names), batch)
-        return [f"[{name}]" for name in names], kicking
+        return names, np.hstack((changes, np.diag([name in driven for name in names])))
 
     def _kick(self, runner: Any, batch: Batch, share: float, key: int) -> None:
-        selections, kicking = self._kicking(runner, batch)
+        names, changes = self._changes(runner)
+        kicking = kicking_of(changes, np.isin(names, batch.inputs), keys_of(names), batch)
+        selections = [f"[{name}]" for name in names]
         levels = self.per_level * np.array([runner[each] for each in selections])
         kick(levels, share, key, kicking)
         for place in kicking.moved:
@@ -155,8 +163,10 @@ class RoadRunner:
         selections = [f"[{port}]" for port in batch.ports]
         times = timeline.times / self.per_time
         first, last, now = entries.start, entries.stop, 0.0
+        drawn = 0.0
         doses = first + np.flatnonzero(timeline.entries[first:last, 0] != SAMPLE)
         for begin, dose in zip((first, *(doses + 1)), (*doses, last), strict=True):
+            require_time_left(self.deadline)
             wanted = np.maximum(now, [now, *times[begin:dose], times[min(dose, last - 1)]])
             grid, place = np.unique(wanted, return_inverse=True)
             # CVODE refuses a step of only a rounding error.
@@ -179,7 +189,13 @@ class RoadRunner:
                 runner[selections[port]] = timeline.amounts[dose] / self.per_level
             else:
                 moment = _MOMENT * (now or times[last - 1] or 1.0)
-                self._dose(runner, batch.ports[port], action, timeline.amounts[dose], now, moment)
+                amount = timeline.amounts[dose]
+                if action == DRAW:
+                    drawn = min(amount, max(0.0, self.per_level * runner[selections[port]]))
+                if action in (DRAW, GIVE):
+                    amount = -drawn if action == DRAW else drawn
+                    action = ADD
+                self._dose(runner, batch.ports[port], action, amount, now, moment)
                 now += 2 * moment
 
     def recorded(self, batch: Batch) -> Floats:
@@ -190,8 +206,8 @@ class RoadRunner:
             raise unknown("species", min(strangers), self.variables)
         require_dosable(self.assigned, batch.dosed)
         timeline = series_in_lanes(batch, 1)
-        out = np.empty(len(batch.samples.time))
-        held = frozenset(name for each in batch.series for name in each.levels).intersection(batch.dosed)
+        out = np.full(len(batch.samples.time), np.nan)
+        held = frozenset(batch.ports[port] for port in np.unique(batch.doses.port[batch.doses.action == HOLD]))
         in_task_units = [replace(each, initial=self.per_level * each.initial) for each in self.species]
         level = smallest_level(in_task_units, batch) / self.per_level
         for first, last in pairwise(timeline.bounds):
@@ -200,8 +216,9 @@ class RoadRunner:
                 runner = self._runner(frozenset(batch.dosed), held)
                 runner.integrator.relative_tolerance = self.tolerance
                 runner.integrator.absolute_tolerance = 1e-3 * self.tolerance * level
-                if first < last:
-                    self._live(runner, batch, timeline, range(first, last), out)
-        if not np.isfinite(out).all():
+                with suppress(RuntimeError) if self.forgives else nullcontext():
+                  if first < last:
+                      self._live(runner, batch, timeline, range(first, last), out)
+        if not (self.forgives or np.isfinite(out).all()):
             raise SolverError("the model blows up: libroadrunner gives values that are not finite")
         return out

@@ -8,7 +8,7 @@ from stentor.engine.clock_rows import DONE, NEXT_READING, STEP
 from stentor.engine.curves import move_along
 from stentor.engine.kinetics import System, observe
 from stentor.engine.lanes import Pointer, inlined, numbers, smaller
-from stentor.tasks.batch import SAMPLE
+from stentor.tasks.batch import RESTORE, SAMPLE
 
 NO_READING = 1e30
 
@@ -27,8 +27,8 @@ class Itinerary(NamedTuple):
 
 @inlined
 def next_stop(way: Itinerary, entry: int, end: int) -> int:
-    """The first entry from here on that is more than a reading, or else the last."""
-    while entry < end - 1 and way.entries[5 * entry] == SAMPLE:
+    """The first entry from here on that is more than a reading, or else the last of its series."""
+    while entry < end - 1 and way.entries[5 * entry] == SAMPLE and way.entries[5 * entry + 5] != RESTORE:
         entry += 1
     return entry
 

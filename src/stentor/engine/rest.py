@@ -21,6 +21,15 @@ class RestlessError(StentorError):
     """The model has no resting state."""
 
 
+class OscillationError(RestlessError):
+    """It swings on for ever, as seen in `species` up to `horizon`."""
+
+    def __init__(self, species: str, horizon: float) -> None:
+        super().__init__(f"no resting state: {species} oscillates")
+        self.species = species
+        self.horizon = horizon
+
+
 class Rest(NamedTuple):
     """`wait` is how long it takes to get there, and 0 where a network can start there."""
 
@@ -79,6 +88,6 @@ def rest_of(simulator: Simulator, ignored: Collection[str] = ()) -> Rest:
             return resting(levels[:, -1], calm_since)
         swings = (np.diff(np.sign(np.diff(levels)), axis=1) != 0).sum(axis=1) > 12
         if (lasting := swings & swung & (drift > 1e-3) & (drift > 0.8 * before)).any():
-            raise RestlessError(f"no resting state: {names[int(lasting.argmax())]} oscillates")
+            raise OscillationError(names[int(lasting.argmax())], horizon)
         before, swung = drift, swings
     raise RestlessError(f"no resting state: {names[int(drift.argmax())]} keeps changing")

@@ -35,6 +35,9 @@ class Simulator(Protocol):
     def acting_on(self, outputs: Sequence[str]) -> list[str]:
         """The outputs, and the species that can change them."""
 
+    def changes(self) -> tuple[list[str], Floats]:
+        """The species that can change, and how each reaction or rate rule changes their concentrations."""
+
 
 @dataclass(frozen=True)
 class OfNetwork:
@@ -57,9 +60,23 @@ class OfNetwork:
     def acting_on(self, outputs: Sequence[str]) -> list[str]:
         return self.network.acting_on(outputs)
 
+    def changes(self) -> tuple[list[str], Floats]:
+        network = self.network
+        names = [name for name in network.variables if name in network.reacting or name in network.rate_rules]
+        rows = {name: row for row, name in enumerate(names)}
+        running = [each for each in network.reactions if each.forward or each.reverse or each.law is not None]
+        changes = np.zeros((len(names), len(running)))
+        for column, reaction in enumerate(running):
+            for name, change in reaction.changes:
+                if name in network.reacting:
+                    changes[rows[name], column] = change / network[name].volume
+        return names, np.hstack((changes, np.diag([name in network.rate_rules for name in names])))
+
 
 def smallest_level(species: Sequence[Species], batch: Batch, inflows: Sequence[float] = ()) -> float:
     """The smallest concentration that seems to matter, so that tolerances follow the model's units."""
+    if batch.least_level is not None:
+        return batch.least_level
     levels = np.concatenate(([each.initial for each in species], batch.doses.amount))
     if not levels.any():
         levels = 1e-3 * batch.samples.time.max(initial=0.0) * np.array(inflows)

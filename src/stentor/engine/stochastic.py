@@ -17,7 +17,7 @@ from stentor.errors import SolverError, StentorError
 from stentor.support.arrays import Floats, Ints
 from stentor.support.randomness import Word, exponential, stream, uniform
 from stentor.support.workers import SERIAL, Workers
-from stentor.tasks.batch import ADD, HOLD, RELEASE, SAMPLE, Batch
+from stentor.tasks.batch import ADD, DRAW, GIVE, HOLD, RELEASE, SAMPLE, Batch
 
 MOST_EVENTS = 1e9
 """For one run."""
@@ -105,6 +105,7 @@ def _run(
         now = 0.0
         due = 0.0
         total = 0.0
+        drawn = 0.0
         dosed = True
         for entry in range(timeline.bounds[series], timeline.bounds[series + 1]):
             until = timeline.times[entry]
@@ -158,7 +159,13 @@ def _run(
                 continue
             if action in (HOLD, RELEASE):
                 free[i] = action == RELEASE and not tables.is_fixed[i]
-            level = timeline.amounts[entry] * scale[i] + (counts[i] if action in (ADD, RELEASE) else 0.0)
+            amount = timeline.amounts[entry] * scale[i]
+            if action == DRAW:
+                state, drawn = _whole(state, min(amount, counts[i]))
+                amount = -drawn
+            elif action == GIVE:
+                amount = drawn
+            level = amount + (counts[i] if action in (ADD, RELEASE, DRAW, GIVE) else 0.0)
             state, whole = _whole(state, level)
             counts[i] = whole if free[i] else level
             now = until

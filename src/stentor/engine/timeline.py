@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stentor.support.arrays import Floats, Ints
-from stentor.tasks.batch import ADD, HOLD, KICK, RESTORE, SAMPLE, SAVE, Batch
+from stentor.tasks.batch import ADD, DRAW, HOLD, KICK, RESTORE, SAMPLE, SAVE, Batch
 
 
 class Timeline(NamedTuple):
@@ -65,6 +65,15 @@ def series_on_own_clocks(batch: Batch, width: int, stops: Sequence[float] = ()) 
     return series_in_lanes(batch, 1, stops)._replace(clocks=min(width, len(batch.series)))
 
 
+def families_on_own_clocks(batch: Batch, width: int, stops: Sequence[float] = ()) -> Timeline:
+    """The same, but a series and those that fork from it are one track."""
+    events = _with_shared_pasts(_events(batch, 1, stops), batch)
+    series = events.series
+    by_series = _sorted(events, series, len(batch.series), np.zeros_like(series), np.ones_like(series))
+    bounds = by_series.bounds[np.append(batch.forks == 0, True)]
+    return by_series._replace(bounds=bounds, clocks=min(width, len(bounds) - 1))
+
+
 def variants_in_lanes(batch: Batch, width: int, stops: Sequence[float] = ()) -> Timeline:
     """Each lane runs the same series with other constants. There is a row of readings for each sample."""
     events = _with_shared_pasts(_events(batch, width, stops), batch)
@@ -73,25 +82,24 @@ def variants_in_lanes(batch: Batch, width: int, stops: Sequence[float] = ()) -> 
 
 
 def _with_shared_pasts(events: _Events, batch: Batch) -> _Events:
-    """A twin takes up the state of the series before it at the probe, which saves living its life again."""
-    probed = batch.responses.series
-    forks = np.array([each.wait + each.probe.time for each in batch.written if each.probe], float)
-    begins = np.zeros(len(batch.series))
-    begins[probed + 1] = forks
-    kept = events.time >= begins[events.series]
+    """A series that forks takes up the state of the one before it, which saves living that life again."""
+    forked = np.flatnonzero(batch.forks)
+    if not len(forked):
+        return events
+    kept = events.time >= batch.forks[events.series]
     return _joined(
         tuple(column[kept] for column in events),
-        (probed, SAVE, 0, 0, forks, 0.0),
-        (probed + 1, RESTORE, 0, 0, forks, 0.0),
+        (forked - 1, SAVE, 0, 0, batch.forks[forked], 0.0),
+        (forked, RESTORE, 0, 0, batch.forks[forked], 0.0),
     )
 
 
 def _sorted(events: _Events, group: Ints, groups: int, lane: Ints, lanes: Ints) -> Timeline:
     times = events.time
-    reads = events.action == SAMPLE
+    reads = (events.action == SAMPLE) | (events.action == SAVE)
     last_reading = np.full(groups, -1.0)
     np.maximum.at(last_reading, group[reads], times[reads])
-    order = np.argsort(events.action.astype(np.uint8), kind="stable")
+    order = np.argsort(np.minimum(events.action, DRAW).astype(np.uint8), kind="stable")
     # Complex numbers sort by one part and then the other, which is quick where most are in order already.
     order = order[np.argsort((group + 1j * times)[order], kind="stable")]
     order = order[times[order] <= last_reading[group[order]]]

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from stentor.assays.association import Design
-from stentor.assays.battery import Outcome
+from stentor.assays.design import Design
+from stentor.assays.outcome import Outcome
 from stentor.assays.examination import association_alone
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.scoring import Score
@@ -17,7 +17,7 @@ from stentor.explanation.analyses.elicitation import Elicitation, elicitation
 from stentor.explanation.analyses.extinction import extinction_curve
 from stentor.explanation.analyses.manipulations import importance, manipulations, pushed_courses, trial
 from stentor.explanation.analyses.memory import Memory, find_memory
-from stentor.explanation.analyses.motifs import Motif, connection_density, find_motifs
+from stentor.assays.motifs import Motif, connection_density, find_motifs
 from stentor.explanation.analyses.roles import Roles, roles_of
 from stentor.explanation.specimen import SearchRecord, Specimen
 from stentor.model.network import Network
@@ -79,7 +79,7 @@ def _conditioning(network: Network, core: Network, task: Task, evaluator: Evalua
     if (roles := roles_of(task)) is None:
         return None
     cue, reinforcer, observed = roles.cue, roles.reinforcer, task.observed
-    gap = roles.gap or roles.window
+    gap = roles.gap
     design = Design(
         stimulus=cue.species,
         control=reinforcer.species,
@@ -87,8 +87,9 @@ def _conditioning(network: Network, core: Network, task: Task, evaluator: Evalua
         dose=cue.dose,
         control_dose=reinforcer.dose,
         # The paper's tasks differ in their periods, and share one here so that they can be compared.
-        period=2 if observed else max(roles.period, 3 * gap),
+        period=2 if observed else max(roles.period, 3 * gap, 3 * (cue.width or 0)),
         gap=gap,
+        width=cue.width,
     )
     conditioning = Conditioning(
         roles,

@@ -4,13 +4,18 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 
-def upstream(links: Iterable[tuple[Collection[str], Collection[str]]], ends: Collection[Any]) -> set[Any]:
-    """The ends and all that lead to them, where each link is some causes and their effects."""
-    causes: dict[str, set[str]] = {}
+def causes_in(links: Iterable[tuple[Collection[str], Collection[str]]]) -> dict[str, set[Any]]:
+    """Each effect's causes, where each link is some causes and their effects."""
+    causes: dict[str, set[Any]] = {}
     for sources, effects in links:
         for effect in effects:
             causes.setdefault(effect, set()).update(sources)
-    return reached(causes, ends)
+    return causes
+
+
+def upstream(links: Iterable[tuple[Collection[str], Collection[str]]], ends: Collection[Any]) -> set[Any]:
+    """The ends and all that lead to them."""
+    return reached(causes_in(links), ends)
 
 
 def reached(causes: Mapping[str, set[Any]], ends: Collection[Any]) -> set[Any]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from stentor.errors import StentorError, unknown
 from stentor.model.formula import TIME, Formula, names_in, parts_of
-from stentor.model.graphs import reached, upstream
+from stentor.model.graphs import causes_in, reached
 from stentor.model.parameters import constants_of, formulas_of, in_order, named, recomputed, reconciled
 from stentor.model.parts import Parameter, Reaction, Rule, Species, Step
 from stentor.model.units import Units
@@ -218,11 +218,19 @@ class Network:
             return f"{reactions} ({len(self.steps)} one-way steps, with decay and inflow)"
         return f"{reactions} (laws beyond mass action: {len(self.laws)}; rules: {len(self.rules)})"
 
-    def acting_on(self, outputs: Collection[str]) -> list[str]:
-        """The outputs, and the species that can change them."""
+    @cached_property
+    def _causes(self) -> dict[str, set[Any]]:
         links = [(each.reads, self.reacting.intersection(dict(each.changes))) for each in self.reactions]
         links += [(names_in(each.formula), frozenset([each.variable])) for each in self.rules]
-        acting = upstream(links, outputs)
+        return causes_in(links)
+
+    def upstream_of(self, outputs: Collection[str]) -> set[Any]:
+        """The outputs, and every name that can change them."""
+        return reached(self._causes, outputs)
+
+    def acting_on(self, outputs: Collection[str]) -> list[str]:
+        """The species among those."""
+        acting = self.upstream_of(outputs)
         return [name for name in self.ids if name in acting]
 
     def with_reactions(self, reactions: tuple[Reaction, ...]) -> Self:

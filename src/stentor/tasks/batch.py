@@ -16,8 +16,11 @@ from stentor.tasks.series import Series
 
 MOST_SAMPLES = 50_000_000
 
-RESTORE, START, SAMPLE, SAVE, RELEASE, HOLD, WASH_OUT, ADD, KICK = range(9)
-"""What can happen to a network, in the order that applies when times are equal."""
+RESTORE, START, SAMPLE, SAVE, RELEASE, HOLD, WASH_OUT, ADD, KICK, DRAW, GIVE = range(11)
+"""What can happen to a network, in the order that applies when times are equal.
+
+A `DRAW` takes up to its amount from one species, and the `GIVE` that is listed next adds that to another.
+"""
 
 
 class DoseColumns(NamedTuple):
@@ -52,7 +55,9 @@ class Batch:
     Samples stand in the order of the series, then of each one's targets. `protocol` gives each series'
     draw, or −1 where it is not random, and `part` the task that it comes from. A series with a probe stands
     twice, the second time as its twin. Times in the columns include each series' wait. Kicks spare `inputs`.
-    `has_long_rests` tells solvers that implicit steps will pay.
+    `has_long_rests` tells solvers that implicit steps will pay. A series is the same as the one before it up to
+    its time in `forks`, so a solver need not live that part again. `least_level` is the smallest that matters,
+    where that is known.
     """
 
     series: tuple[Series, ...]
@@ -65,6 +70,8 @@ class Batch:
     kicks: KickColumns
     responses: Responses
     has_long_rests: bool
+    forks: Floats
+    least_level: float | None = None
 
     @cached_property
     def written(self) -> tuple[Series, ...]:
@@ -247,6 +254,8 @@ def flatten(
     _fill_blind(samples, parts[samples.series] * len(port) + samples.port)
     responses = Responses.of(rows.series, rows.probed, samples.series)
     responses.fill(samples.target, samples.ideal, samples.blind, samples.weight, parts)
+    forks = np.zeros(len(rows.series))
+    forks[responses.series + 1] = [each.wait + each.probe.time for each in series if each.probe]
     return Batch(
         tuple(rows.series),
         tuple(port),
@@ -258,6 +267,27 @@ def flatten(
         kicks,
         responses,
         any(each.wait for each in series),
+        forks,
+    )
+
+
+def unscored_batch(ports: Sequence[str], doses: DoseColumns, read: tuple[Ints, Ints, Floats], forks: Floats, least_level: float) -> Batch:
+    """For more series than could be written out one by one. `read` has each reading's series, port and time."""
+    nothing = np.broadcast_to(0.0, len(read[0]))
+    none, count = np.zeros(0, np.int32), len(forks)
+    return Batch(
+        (Series("", 0.0),) * count,
+        tuple(ports),
+        doses,
+        SampleColumns(*read, nothing, nothing, nothing, nothing),
+        np.full(count, -1),
+        np.zeros(count, int),
+        (),
+        KickColumns(none, none, np.zeros(0), np.zeros(0)),
+        Responses.of((), (), none),
+        True,
+        forks,
+        least_level,
     )
 
 

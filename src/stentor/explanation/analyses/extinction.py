@@ -40,4 +40,4 @@ def extinction_curve(network: Network, evaluator: Evaluator, bolus: float = 3.0)
 def extinction_in(curve: pd.DataFrame) -> Extinction:
     probed, rested = (arm.response.to_numpy() for _, arm in curve.groupby("arm", sort=False))
     trained = probed[PAIRINGS]
-    return Extinction(trained, probed[-1], rested[-1], scale=trained)
+    return Extinction(trained, probed[-1], rested[-1], level=trained)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from stentor.assays.mechanism import LEAST_SHARE, shares_carried, transplants
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.simulator import Simulator
 from stentor.engine.trajectory import trajectories
@@ -25,7 +26,7 @@ from stentor.tasks.task import Task
 LONG_TERM, SHORT_TERM = "long-term memory", "short-term memory"
 
 _WINDOWS_TO_SETTLE = 3
-_LEAST_RESPONSE, _LEAST_SHARE = 0.1, 0.25
+_LEAST_RESPONSE = 0.1
 _RESTS = np.concatenate(([0.0], np.geomspace(0.05, 1500, 90)))
 """In response windows."""
 
@@ -83,16 +84,6 @@ def _trained_states(bench: _Bench) -> tuple[Floats, Floats]:
     return states[wanted].mean(axis=0), states[~wanted].mean(axis=0)
 
 
-def _transplants(host: Floats, donor: Floats) -> Floats:
-    """The host, the donor, then the host with each one species taken from the donor."""
-    return np.vstack((host, donor, np.where(np.eye(len(host), dtype=bool), donor, host)))
-
-
-def _shares(outcomes: Floats, least: float) -> Floats:
-    whole = outcomes[1] - outcomes[0]
-    return (outcomes[2:] - outcomes[0]) / whole if abs(whole) > least else np.zeros(len(outcomes) - 2)
-
-
 def _half_lives(bench: _Bench, first: Floats, second: Floats) -> Floats:
     """How long each species takes, at rest, to lose half the difference between two states for good."""
     difference = np.abs(np.subtract(*bench.run([first, second], None, bench.roles.window * _RESTS)))
@@ -116,7 +107,7 @@ def find_memory(network: Network, task: Task, evaluator: Evaluator) -> Memory:
     trained, untrained = _trained_states(bench)
     carried = (
         sum(
-            _shares(bench.response(_transplants(*pair)), _LEAST_RESPONSE * roles.level)
+            shares_carried(bench.response(transplants(*pair)), _LEAST_RESPONSE * roles.level)
             for pair in ((trained, untrained), (untrained, trained))
         )
         / 2
@@ -127,7 +118,7 @@ def find_memory(network: Network, task: Task, evaluator: Evaluator) -> Memory:
     evidence["skill_lost_when_pushed"] = skill_lost(pushes.skill_or_error[0], worst)
     matters = ~(evidence.skill_lost_when_pushed < 0.3 * max(0, pushes.skill_or_error[0]))
     long_term = (
-        matters & (evidence.half_life > quiet) & (carried >= min(_LEAST_SHARE, max(0.1, np.max(carried))))
+        matters & (evidence.half_life > quiet) & (carried >= min(LEAST_SHARE, max(0.1, np.max(carried))))
     )
     evidence["trace_carried"], evidence["trace_half_life"] = 0.0, np.nan
     if long_term.any():
@@ -138,12 +129,12 @@ def find_memory(network: Network, task: Task, evaluator: Evaluator) -> Memory:
             primed, idle = (
                 bench.after([midway], dosed, roles.gap or roles.window)[0] for dosed in (first, None)
             )
-            states = _transplants(primed, idle)
+            states = transplants(primed, idle)
             mark = (bench.after(states, second, quiet) - bench.after(states, None, quiet))[:, store]
-            if (shares := _shares(mark, least))[~long_term].max(initial=0) >= _LEAST_SHARE:
+            if (shares := shares_carried(mark, least))[~long_term].max(initial=0) >= LEAST_SHARE:
                 evidence["trace_carried"] = shares
                 evidence["trace_half_life"] = _half_lives(bench, primed, idle)
                 break
-    short_term = matters & ~long_term & (evidence.trace_carried >= _LEAST_SHARE)
+    short_term = matters & ~long_term & (evidence.trace_carried >= LEAST_SHARE)
     evidence["role"] = np.select([long_term, short_term], [LONG_TERM, SHORT_TERM], "")
     return Memory(tuple(evidence.species[long_term]), tuple(evidence.species[short_term]), evidence, pushes)

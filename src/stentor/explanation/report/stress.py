@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from stentor.assays.page import outcome_plot
+from stentor.assays.plots import outcome_plot
 from stentor.engine.evaluator import Evaluator
 from stentor.explanation.analyses.extinction import PAIRINGS, extinction_in
 from stentor.explanation.evidence import Explanation
@@ -47,7 +47,7 @@ def _extinction(curve: pd.DataFrame) -> list[Block]:
         legend_below(figure)
 
     extinction = extinction_in(curve)
-    verdict = "does not fall by a tenth when S comes alone"
+    verdict = "does not fall by a quarter when S comes alone"
     if extinction.falls:
         verdict = "falls when S comes alone, " + (
             "further than it does with rest: extinction"

@@ -15,7 +15,7 @@ from stentor.evolution.run import evolution
 from stentor.explanation.analyses.beliefs import fit_beliefs, random_network
 from stentor.explanation.analyses.extinction import extinction_curve, extinction_in
 from stentor.explanation.analyses.memory import find_memory
-from stentor.explanation.analyses.motifs import (
+from stentor.assays.motifs import (
     connection_density,
     density_of,
     find_motifs,

@@ -10,7 +10,7 @@ import pandas as pd
 from stentor.engine.evaluator import Evaluator
 from stentor.explanation.analyses.beliefs import BeliefFit, fit_beliefs
 from stentor.explanation.analyses.manipulations import pushed_courses
-from stentor.explanation.analyses.motifs import MOTIFS, census
+from stentor.assays.motifs import MOTIFS, census
 from stentor.formats import native
 from stentor.model.network import Network
 from stentor.simulation.courses import Course, courses, shown_series

@@ -34,8 +34,12 @@ class _Arrow(NamedTuple):
 
 
 def _arrows(network: Network) -> Iterator[_Arrow]:
-    for each in network.conversions if network.is_mass_action else ():
+    for each in network.conversions:
         left, right = molecules(each.reactants), molecules(each.products)
+        if each.law is not None:
+            yield _Arrow(each.id, left, right)
+        if each.law_is_reversible:
+            yield _Arrow(each.id, right, left)
         for rate, other, sides in (
             (each.forward, each.reverse, (left, right)),
             (each.reverse, each.forward, (right, left)),
@@ -53,7 +57,8 @@ def _partner(arrow: _Arrow, species: str) -> str | None:
 
 def find_motifs(network: Network, stimulus: str = "S", control: str = "C", output: str = "O") -> list[Motif]:
     """By structure and decay rates alone, so prune first: an idle reaction can complete a motif."""
-    ports = {network[name].id for name in (stimulus, control, output)}
+    ports = {stimulus, control, output}
+    network.require_readable(ports)
     arrows = list(_arrows(network))
     motifs = []
     for reading in arrows:

@@ -1,0 +1,76 @@
+"""How often the same screen finds as much in null models."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from stentor.assays.findings import Finding
+from stentor.assays.null_models import random_network, shuffled
+from stentor.assays.outcome import Outcome, attempt
+from stentor.assays.ranges import Ranges
+from stentor.assays.subject import Subject
+from stentor.model.network import Network
+
+KINDS = {"shuffled": "copies with their rates shuffled", "random": "random networks of its size"}
+
+_PAIRS_FOR_NULLS, _FEWEST, _MOST = 300, 1, 10
+"""By default a small model gets the most nulls of each kind, and a large one fewer, since each is a whole screen."""
+
+
+class Calibration(NamedTuple):
+    """The strength of each null model of one kind that got a verdict, beside the model's own."""
+
+    behaviour: str
+    kind: str
+    strength: float
+    nulls: list[float]
+
+    @property
+    def as_strong(self) -> int:
+        return sum(each >= self.strength for each in self.nulls)
+
+    def __str__(self) -> str:
+        return f"{self.as_strong} of {len(self.nulls)} {KINDS[self.kind]}"
+
+    def to_data(self) -> dict[str, object]:
+        return self._asdict() | {"tested": len(self.nulls), "as_strong": self.as_strong}
+
+
+def usual_count(ranges: Ranges) -> int:
+    return int(np.clip(_PAIRS_FOR_NULLS // len(ranges.subject.deliveries) ** 2, _FEWEST, _MOST))
+
+
+def _null_ranges(subject: Subject, kind: str, number: int) -> Ranges:
+    model, design = subject.start.model, subject.design.changed(molecules=None)
+    rng = np.random.default_rng([design.seed, list(KINDS).index(kind), number])
+    if kind == "shuffled":
+        assert isinstance(model, Network)
+        null = shuffled(model, dict(zip(subject.names, subject.scales.tolist(), strict=True)), rng)
+    else:
+        size = max(3, len(subject.deliveries))
+        reactions = len(model.conversions) if isinstance(model, Network) else 0
+        null = random_network(size, max(size, reactions), rng)
+        # It has other names and units, so it takes as many named species, and none of the user's numbers.
+        names = iter(null.ids)
+        roles = {role: next(names, None) for role in ("stimulus", "control", "output", "second") if getattr(design, role)}
+        design = design.changed(**roles, **dict.fromkeys(("dose", "control_dose", "period", "gap", "width")))
+    return Ranges.of(Subject.of(null, design, subject.evaluator))
+
+
+def null_strength(subject: Subject, find: Callable[[Ranges, bool], Finding], kind: str, number: int) -> float | None:
+    """None for a null model that gets no verdict."""
+    finding = attempt(lambda: find(_null_ranges(subject, kind, number), True))
+    return None if isinstance(finding, Outcome) else finding.strength
+
+
+def calibrated(subject: Subject, finding: Finding, find: Callable[[Ranges, bool], Finding], counts: dict[str, int]) -> list[Calibration]:
+    """A model with events has no shuffled copies."""
+    calibrations = []
+    for kind, count in counts.items():
+        if count and (kind != "shuffled" or isinstance(subject.start.model, Network)):
+            strengths = subject.evaluator.map(lambda number, kind=kind: null_strength(subject, find, kind, number), range(count))
+            known = [each for each in strengths if each is not None]
+            calibrations.append(Calibration(next(iter(finding.tests)), kind, finding.strength, known))
+    return calibrations

@@ -1,0 +1,37 @@
+"""The assay's rule on a protocol of the user's: the first probed group against all the others."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from stentor.assays.outcome import Outcome
+from stentor.assays.responses import enough
+from stentor.assays.subject import FINE
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.models import ModelLike, any_model
+from stentor.errors import StentorError
+from stentor.tasks.batch import flatten
+from stentor.tasks.catalog import TaskLike, get_task
+from stentor.tasks.series import Protocol
+
+ProtocolLike: TypeAlias = TaskLike | Protocol
+
+
+def own_protocol(model: ModelLike, protocol: ProtocolLike, evaluator: Evaluator) -> Outcome:
+    task = None if isinstance(protocol, list | tuple) else get_task(protocol)
+    batch = task.example if task else flatten(protocol)
+    responses = batch.responses
+    if len(responses.series) < 2:
+        raise StentorError("a protocol needs two or more groups with a probe: the trained one first, then its controls")
+    readings = evaluator.at(FINE).simulator(any_model(model, task)).readings(batch)
+    sizes = responses.elicited(readings)
+    level = float(np.abs(readings[np.concatenate((responses.probed, responses.twin))]).max())
+    names = [batch.series[number].condition for number in responses.series]
+    data = pd.DataFrame({"arm": names, "response": sizes})
+    if not np.abs(sizes).max() > 100 * FINE * level:
+        return Outcome(None, detail="no response: no probe raises the output", data=data)
+    margin = float(sizes[0] - sizes[1:].max())
+    detail = ", ".join(f"{name} {size:.3g}" for name, size in zip(names, sizes, strict=True))
+    return Outcome(bool(margin > enough(sizes[0], level)), margin / level, detail, data)

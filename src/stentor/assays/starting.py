@@ -1,0 +1,95 @@
+"""The state from which every experiment of an assay begins."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from stentor.assays.outcome import UntestableError
+from stentor.engine.evaluator import Evaluator
+from stentor.engine.rest import OscillationError, RestlessError, rest_of, waste_of
+from stentor.engine.simulator import Simulator
+from stentor.engine.trajectory import trajectories
+from stentor.model.foreign import ForeignModel
+from stentor.model.network import Network
+from stentor.support.arrays import Floats
+from stentor.tasks.series import Series
+
+_TOLERANCE = 1e-8
+
+
+class Start(NamedTuple):
+    """`model` begins at these `levels`, or else comes to them after `lead`. `sizes` are the levels that are usual.
+
+    An oscillator begins on its `cycle`, which takes that long. It is `steady` if nothing moves until it is dosed.
+    """
+
+    model: Network | ForeignModel
+    levels: dict[str, float]
+    sizes: dict[str, float]
+    lead: float = 0.0
+    cycle: float = 0.0
+    is_steady: bool = True
+
+
+def starting_at(network: Network, levels: dict[str, float]) -> Network:
+    species = tuple(
+        replace(each, initial=levels[each.id] if each.id in network.rate_rules else max(0.0, levels[each.id]))
+        if each.id not in network.assignments
+        else each
+        for each in network.species
+    )
+    parameters = tuple(
+        replace(each, value=levels[each.id]) if each.id in network.rate_rules else each
+        for each in network.parameters
+    )
+    return replace(network, species=species, parameters=parameters, genome="")
+
+
+def _course(simulator: Simulator, times: Floats) -> dict[str, Floats]:
+    names = simulator.variables
+    return dict(zip(names, trajectories(simulator.recorded, names, [Series("", 0.0)], times)[0], strict=True))
+
+
+def _levels_at(simulator: Simulator, time: float) -> dict[str, float]:
+    return {name: float(each[0]) for name, each in _course(simulator, np.array([time])).items()}
+
+
+def _sizes(*states: dict[str, float]) -> dict[str, float]:
+    return {name: max(np.nan_to_num(abs(each[name]), posinf=0) for each in states) for name in states[0]}
+
+
+def _on_its_cycle(model: Network | ForeignModel, simulator: Simulator, swings: OscillationError) -> Start:
+    if not isinstance(model, Network) or model.reads_time:
+        raise UntestableError(f"{swings}, and a model with events or a clock cannot be started on its cycle")
+    times = swings.horizon * np.linspace(0.9, 1, 4001)
+    course = _course(simulator, times)
+    watched = course[swings.species]
+    rises = times[1:][np.diff((watched > (watched.min() + watched.max()) / 2).astype(int)) > 0]
+    if len(rises) < 3:
+        raise UntestableError(f"{swings}, with no regular cycle")
+    levels = {name: float(each[-1]) for name, each in course.items()}
+    sizes = _sizes({name: float(np.abs(each).max()) for name, each in course.items()})
+    return Start(starting_at(model, levels), levels, sizes, cycle=float(np.diff(rises).mean()), is_steady=False)
+
+
+def start_of(model: Network | ForeignModel, evaluator: Evaluator, from_rest: bool) -> Start:
+    simulator = evaluator.at(_TOLERANCE).simulator(model)
+    initial = _levels_at(simulator, 0.0)
+    if not from_rest:
+        return Start(model, initial, _sizes(initial), is_steady=False)
+    waste = waste_of(simulator)
+    try:
+        reached, wait = rest_of(simulator, waste)
+    except OscillationError as swings:
+        return _on_its_cycle(model, simulator, swings)
+    except RestlessError as error:
+        raise UntestableError(str(error)) from None
+    if isinstance(model, Network):
+        if below := [name for name in model.reacting - waste if reached[name] < 0]:
+            raise UntestableError(f"no resting state: {min(below)} would have to be below zero")
+        if not model.reads_time:
+            model, wait = starting_at(model, reached | {name: initial[name] for name in waste}), 0.0
+            simulator = evaluator.at(_TOLERANCE).simulator(model)
+    levels = _levels_at(simulator, wait)
+    return Start(model, levels, _sizes(initial, levels), wait)

@@ -1,0 +1,193 @@
+"""Searching species and protocols for one behaviour. Effort goes to those that a first glance finds promising."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from stentor.assays.outcome import UntestableError
+from stentor.assays.ranges import Ranges
+from stentor.assays.responses import Evidence
+from stentor.assays.setups import ROLES, Setups, changed
+from stentor.assays.subject import Subject
+from stentor.support.arrays import Flags, Floats, Ints
+
+MOST_PAIRS = 10_000
+_FEW_CHOICES = 4
+"""Up to so many choices of species are tested over the whole range, with no glance."""
+_PROMISING, _SETUPS_A_CHOICE, _LEAST_PROMISE = 96, 3, 0.003
+_MOST_CONFIRMED = 48
+
+Test: TypeAlias = Callable[[Subject, Setups, Sequence[int]], Evidence]
+
+
+class Behaviour(NamedTuple):
+    """`glance` is a cheap test whose effect grows with that of `test`. A hit may need its neighbours to agree."""
+
+    roles: str
+    trials: int
+    test: Test
+    glance: Test
+    glance_trials: int
+    needs_neighbours: bool = False
+
+
+class Screen(NamedTuple):
+    """`hits` is ranked: confirmed ones first, then by their weakest effect among the neighbouring protocols.
+
+    `tested` counts the choices of species whose output responds, and `failed` those that the solver could never run.
+    """
+
+    hits: pd.DataFrame
+    tested: int
+    failed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """`setup` is an array of the best one alone. It and `output` are of the best hit, or else the nearest miss."""
+
+    ranges: Ranges
+    behaviour: Behaviour
+    screen: Screen
+    setup: Setups
+    output: int
+    tried: Setups
+    is_a_screen: bool
+
+    @property
+    def holds(self) -> bool:
+        return bool(self.screen.hits.confirmed.any())
+
+    @property
+    def strength(self) -> float:
+        return float(self.screen.hits.weakest_effect.iloc[0]) if self.holds else 0.0
+
+    @property
+    def whole_range(self) -> Setups:
+        """For the best species."""
+        roles = self.behaviour.roles
+        return self.ranges.grid(roles, np.array([[self.setup[role][0] for role in roles]]), self.setup["trials"][0])
+
+
+def _choices(ranges: Ranges, roles: str) -> Ints:
+    """Rows of species, one for each role, that can all reach some output."""
+    subject = ranges.subject
+    candidates = [ranges.candidates(role) for role in roles]
+    if np.prod([len(each) for each in candidates]) > MOST_PAIRS:
+        raise UntestableError(f"a screen takes at most {MOST_PAIRS:,} pairs; name the stimulus or the control")
+    rows = np.array([each for each in product(*candidates) if len(set(each)) == len(each)], int)
+    rows = rows.reshape(-1, len(roles))
+    reaches = subject.reaches[:, subject.outputs]
+    # A control that is named and cannot reach the output is still tested, and then it plainly teaches nothing.
+    needed = [place for place, role in enumerate(roles) if role == "S" or not subject.design.name_of(role)]
+    return rows[reaches[rows[:, needed]].all(axis=1).any(axis=1)]
+
+
+def _allowed(subject: Subject, setups: Setups, roles: str, outputs: Sequence[int]) -> Flags:
+    """Setups × outputs: a species is never its own output."""
+    allowed = subject.reaches[setups["S"]][:, outputs]
+    for role in roles:
+        allowed = allowed & (setups[role][:, None] != outputs)
+    return allowed
+
+
+def _leading(groups: Ints, scores: Floats, each: int, in_all: int) -> Ints:
+    """The places of the highest scores. Every group's best comes before any group's second."""
+    order = np.argsort(-scores, kind="stable")
+    rank = pd.Series(groups[order]).groupby(groups[order]).cumcount().to_numpy()
+    order = order[np.argsort(rank, kind="stable")]
+    return order[np.sort(rank) < each][:in_all]
+
+
+def _choice_numbers(setups: Setups) -> Ints:
+    return setups["S"].astype(np.int64) * 2**16 + setups["C"]
+
+
+def _counts(setups: Setups, evidence: Evidence, allowed: Flags) -> tuple[int, int]:
+    choices = _choice_numbers(setups)
+    responds, is_solved = (
+        pd.DataFrame(flags & allowed).groupby(choices).any().to_numpy()
+        for flags in (evidence.responds, np.isfinite(evidence.effect))
+    )
+    wanted = pd.DataFrame(allowed).groupby(choices).any().to_numpy()
+    return int(responds.sum()), int((wanted & ~is_solved).sum())
+
+
+def _scores(evidence: Evidence, allowed: Flags) -> Floats:
+    return np.where(allowed & evidence.responds & np.isfinite(evidence.effect), evidence.effect, -np.inf)
+
+
+def _hits(ranges: Ranges, behaviour: Behaviour, setups: Setups, scores: Floats, holds: Flags) -> pd.DataFrame:
+    """The best protocol for each choice of species and output at which the behaviour holds."""
+    subject = ranges.subject
+    rows, columns = np.nonzero(holds)
+    effects, outputs = scores[rows, columns], np.array(subject.outputs)[columns]
+    triples = _choice_numbers(setups[rows]) * 2**16 + outputs
+    weakest, agreeing, needed = effects.copy(), np.zeros(len(rows), int), 0
+    if behaviour.needs_neighbours and len(rows) and (needed := len(ranges.neighbours(setups[:1]))):
+        tried = np.unique(rows[_leading(triples, effects, _MOST_CONFIRMED, _MOST_CONFIRMED)])
+        read = np.unique(outputs)
+        near = behaviour.test(subject, np.concatenate(ranges.neighbours(setups[tried])), read.tolist())
+        kept = np.isin(rows, tried)
+        rows, effects, outputs, triples = rows[kept], effects[kept], outputs[kept], triples[kept]
+        places = np.searchsorted(tried, rows), np.searchsorted(read, outputs)
+        agreeing = near.holds.reshape(needed, len(tried), -1).sum(axis=0)[places]
+        weakest = np.minimum(effects, np.nan_to_num(near.effect).reshape(needed, len(tried), -1).min(axis=0)[places])
+    names = np.array(subject.names, object)
+    own = setups[rows]
+    hits = pd.DataFrame(
+        {
+            **{ROLES[role]: names[own[role]] for role in behaviour.roles},
+            "output": names[outputs],
+            "effect": effects,
+            "weakest_effect": weakest,
+            "neighbours_agreeing": agreeing,
+            "confirmed": agreeing >= 0.75 * needed,
+            "dose": own["S_dose"],
+            "period": own["period"],
+        },
+        index=rows,
+    )
+    # Outputs that mirror one another tie, and then one that starts low is the more natural reading.
+    order = np.lexsort((-effects, np.abs(subject.levels[outputs]), -weakest.round(2), ~hits.confirmed))
+    return hits.iloc[order[np.sort(np.unique(triples[order], return_index=True)[1])]]
+
+
+def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
+    subject, roles = ranges.subject, behaviour.roles
+    design, outputs = subject.design, subject.outputs
+    choices = _choices(ranges, roles)
+    if not len(choices):
+        inputs = "stimulus" if len(roles) == 1 else "two stimuli"
+        raise UntestableError(f"no response: no {inputs} can be given that can reach {design.output or 'an output'}")
+    trials = design.trials or behaviour.trials
+    is_glanced = len(choices) > _FEW_CHOICES
+    tried = setups = ranges.grid(roles, choices, behaviour.glance_trials if is_glanced else trials, is_glanced)
+    evidence = (behaviour.glance if is_glanced else behaviour.test)(subject, setups, outputs)
+    allowed = _allowed(subject, setups, roles, outputs)
+    tested, failed = _counts(setups, evidence, allowed)
+    if not tested:
+        raise UntestableError(
+            "solver failure at every dose" if failed else f"no response: {design.output or 'the model'} does not answer {design.stimulus or 'any stimulus'}"
+        )
+    if is_glanced:
+        promise = _scores(evidence, allowed).max(axis=1)
+        chosen = _leading(_choice_numbers(setups), promise, _SETUPS_A_CHOICE, len(setups))
+        chosen = chosen[promise[chosen] >= min(_LEAST_PROMISE, promise.max())]
+        setups = changed(setups[chosen[np.argsort(-promise[chosen], kind="stable")][:_PROMISING]], trials=trials)
+        evidence = behaviour.test(subject, setups, outputs)
+        allowed = _allowed(subject, setups, roles, outputs)
+    scores = _scores(evidence, allowed)
+    hits = _hits(ranges, behaviour, setups, scores, evidence.holds & allowed)
+    if len(hits):
+        best, output = hits.index[0], subject.names.index(hits.output.iloc[0])
+    else:
+        best, column = np.unravel_index(scores.argmax(), scores.shape)
+        output = outputs[column]
+    is_a_screen = None in (design.output, *map(design.name_of, roles))
+    screen = Screen(hits.reset_index(drop=True), tested, failed)
+    return Survey(ranges, behaviour, screen, setups[best : best + 1], output, tried, is_a_screen)

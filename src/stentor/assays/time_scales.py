@@ -1,0 +1,87 @@
+"""Which periods are worth trying with each stimulus, from how the model answers one pulse of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from stentor.assays.delivery import BOLUS, HOLD, MOVE, Delivery
+from stentor.assays.experiments import Life, Reading, experiments
+from stentor.assays.setups import blank_setups, changed
+from stentor.assays.subject import CAREFUL, Subject
+from stentor.support.arrays import Floats
+
+_HORIZONS = (1e12, 1e8, 1e5, 1e2, 1e-1, 1e-4)
+"""No unit of time is assumed. A shorter one is tried where the solver cannot get so far."""
+_MOMENTS = np.concatenate(([0.0], np.geomspace(1e-21, 1 - 1e-9, 169)))
+_LEFT = np.exp(-1)
+
+
+class TimeScales(NamedTuple):
+    """How soon a bolus clears, and how soon the first and the last thing that it moves have had their say.
+
+    Each is not a number where there is no such thing.
+    """
+
+    clearing: float = np.nan
+    first: float = np.nan
+    last: float = np.nan
+
+
+def _scales_in(times: Floats, departures: Floats, own: int, is_held: bool, least: Floats) -> TimeScales:
+    """`departures` is times × variables."""
+    size = np.abs(departures)
+    peak = size.max(axis=0)
+    rise = (size >= (1 - _LEFT) * peak).argmax(axis=0)
+    is_unsettled = np.abs(departures - departures[-1]) > _LEFT * peak
+    settling = np.maximum(rise, np.where(is_unsettled.any(axis=0), len(times) - is_unsettled[::-1].argmax(axis=0), 0))
+    # What follows at once has no time of its own, and what is still changing at the end has none either.
+    tells = (peak > least) & (settling > 0) & (settling < len(times) - 8)
+    tells[own] = False
+    clearing = np.nan
+    if not is_held and size[0, own] > 0 and (cleared := size[:, own] < _LEFT * size[0, own]).any():
+        clearing = float(times[cleared.argmax()])
+    if not tells.any():
+        return TimeScales(clearing)
+    return TimeScales(clearing, float(times[np.where(rise > 0, rise, settling)[tells].min()]), float(times[settling[tells].max()]))
+
+
+def _measure(subject: Subject, stimuli: Sequence[int]) -> dict[int, TimeScales]:
+    """A stimulus that is held stays on throughout."""
+    scales: dict[int, TimeScales] = {}
+    reading = Reading(range(len(subject.names)), _MOMENTS, CAREFUL)
+    lives = [Life({"S": np.zeros(1)}, [0.0]), Life({}, [0.0])]
+    for horizon in _HORIZONS:
+        if not (left := [each for each in stimuli if each not in scales]):
+            break
+        doses = subject.design.dose or subject.scales[left]
+        setups = changed(blank_setups(len(left)), S=left, S_dose=doses, period=horizon, width=1.0)
+        (departures,) = experiments(
+            subject, setups, lambda _: lives, reading, lambda read, _: [read[:, 0, 0, 0] - read[:, 0, 1, 0]]
+        )
+        times = horizon * _MOMENTS
+        is_after = subject.start.lead + times > subject.start.lead * (1 + 1e-9)
+        least = np.maximum(subject.least_response, 1e-3 * np.abs(subject.levels))
+        for place, own in zip(left, departures[:, :-1][:, is_after], strict=True):
+            if len(own) and np.isfinite(own[:, place]).all():
+                is_held = subject.deliveries[subject.names[place]].kind not in (BOLUS, MOVE)
+                scales[place] = _scales_in(times[is_after], np.nan_to_num(own), place, is_held, least)
+    return scales
+
+
+def with_time_scales(subject: Subject, stimuli: Sequence[int]) -> tuple[Subject, dict[int, TimeScales]]:
+    """A bolus that never clears would pile up, so such a species is held instead. Those that fail are left out."""
+    if subject.start.cycle or subject.design.period:
+        return subject, dict.fromkeys(stimuli, TimeScales())
+    scales = _measure(subject, stimuli)
+    lasting = [
+        place
+        for place, each in scales.items()
+        if np.isnan(each.clearing) and subject.deliveries[subject.names[place]].kind == BOLUS
+    ]
+    if subject.design.delivery or not lasting:
+        return subject, scales
+    held = {subject.names[place]: Delivery(HOLD) for place in lasting}
+    subject = replace(subject, deliveries=subject.deliveries | held)
+    return subject, scales | _measure(subject, lasting)
