@@ -1,5 +1,6 @@
 """The error-controlled solver behind every figure that a user sees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -7,13 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from stentor.engine.attempts import FEW_SPECIES, in_turn, racing
-from stentor.engine.clocks import HALTED, OUT_OF_STEPS, SOLVED
 from stentor.engine.halting import require_time_left, run_until
-from stentor.engine.kernel import walk
 from stentor.engine.kicks import wired_kicking
-from stentor.engine.kinetics import WITH_CURVES, rows_needed
-from stentor.engine.lanes import empty_rows, lanes_per_row
+from stentor.engine.kinetics import rows_needed
+from stentor.engine.lanes import lanes_per_row
 from stentor.engine.network_tables import Tables, require_dosable, tables_of
+from stentor.engine.passage import Breakdown, Passage
 from stentor.engine.simulator import OfNetwork, smallest_level
 from stentor.engine.sparsity import Sparsity, sparsity_of
 from stentor.engine.steppers import DORMAND_PRINCE, RungeKutta
@@ -74,72 +74,52 @@ class Accurate(OfNetwork):
     def _self_made(self) -> set[str]:
         return self_made(self.network)
 
-    def recorded(self, batch: Batch) -> Floats:
-        """Where a rule has no value, as a share of nothing has none, the reading is not a number."""
-        require_dosable(self.assigned, batch.dosed)
+    @cached_property
+    def _is_small(self) -> bool:
+        """Such a network is so quick to solve that neither narrow rows nor the best choice of method matters."""
+        return len(self.species) <= FEW_SPECIES and self.network.is_mass_action
+
+    def _passage(self, batch: Batch) -> Passage:
         network = self.network
         tables, sparsity = self._prepared(batch.ports)
         wiring = tables.wiring
         constants = tables.constants.copy()
-        species = len(tables.states)
         kicking = wired_kicking(wiring, constants, batch)
         if self.drain:
             reacts = np.array([name in network.reacting for name in tables.states])
-            constants[-2 * species : -species] -= self.drain * reacts
+            constants[-2 * len(reacts) : -len(reacts)] -= self.drain * reacts
         elif self._self_made:
             is_self_made = np.array([name in self._self_made for name in tables.states], np.uint32)
             wiring = wiring._replace(is_self_made=is_self_made)
-        # Such a network is so quick to solve that neither narrow rows nor the best choice of method matters.
-        is_small = species <= FEW_SPECIES and network.is_mass_action
-        width = 1 if len(batch.series) <= 2 and not is_small else _LANES
+        width = 1 if len(batch.series) <= 2 and not self._is_small else _LANES
         timeline = _timeline(batch, width, switching_times(network, batch.samples.time.max(initial=0)))
-        readings = np.empty(len(batch.samples.time))
-        rows = rows_needed(wiring) + sparsity.rows_needed
         level = smallest_level(self.species, batch, [step.rate for step in network.steps if not step.factors])
-        leaps = batch.has_long_rests or not is_small
+        leaps = batch.has_long_rests or not self._is_small
         explicit = RungeKutta(
             self.tolerance, 1e-3 * self.tolerance * level, 1e-140, False, 5.0, _TABLEAU, leaps
         )
-        implicit = explicit._replace(leaps=False, is_stiff=True)
+        readings = np.empty(len(batch.samples.time))
+        return Passage(explicit, wiring, sparsity, constants, kicking, timeline, width, readings)
 
-        def solve(groups: range, halt: Ints) -> None:
-            space = np.empty((rows, 1)) if width == 1 else empty_rows(rows, np.float64)
-            attempts = in_turn(rows) if is_small else racing(rows, timeline.clocks)
-            for group in groups:
-                tracks = (width * group, min(width * (group + 1), len(batch.series)))
-                while True:
-                    is_implicit, allowance = attempts[0]
-                    status, when = walk(
-                        implicit if is_implicit else explicit,
-                        wiring,
-                        sparsity,
-                        constants,
-                        kicking,
-                        timeline,
-                        tracks,
-                        allowance,
-                        space,
-                        (True,) * width,
-                        WITH_CURVES,
-                        readings,
-                        halt,
-                    )
-                    if status in (SOLVED, HALTED):
-                        break
-                    # More steps would not help a method that has broken down.
-                    attempts = [
-                        each
-                        for each in attempts[1:]
-                        if status == OUT_OF_STEPS or each.is_implicit != is_implicit
-                    ]
-                    if not attempts:
-                        raise self._failure(tables, space[:species], when)
+    def recorded(self, batch: Batch) -> Floats:
+        """Where a rule has no value, as a share of nothing has none, the reading is not a number."""
+        require_dosable(self.assigned, batch.dosed)
+        passage = self._passage(batch)
+        rows = rows_needed(passage.wiring) + passage.sparsity.rows_needed
 
-        count = -(-len(batch.series) // width)
-        shares = [range(first, min(first + _GROUPS_A_JOB, count)) for first in range(0, count, _GROUPS_A_JOB)]
+        def solve(groups: Sequence[tuple[int, int]], halt: Ints) -> None:
+            attempts = in_turn(rows) if self._is_small else racing(rows, passage.timeline.clocks)
+            for tracks in groups:
+                outcome = passage.solve(tracks, attempts, halt)
+                if isinstance(outcome, Breakdown):
+                    raise self._failure(self._prepared(batch.ports).tables, outcome.state, outcome.time)
+                attempts = outcome
+
+        groups = passage.groups
+        jobs = [groups[first : first + _GROUPS_A_JOB] for first in range(0, len(groups), _GROUPS_A_JOB)]
         require_time_left(self.deadline)
-        run_until(self.deadline, self.workers, solve, shares)
-        return readings
+        run_until(self.deadline, self.workers, solve, jobs)
+        return passage.readings
 
     def _failure(self, tables: Tables, state: Floats, when: float) -> SolverError:
         peaks = np.nan_to_num(np.abs(state), nan=np.inf).max(axis=1)
