@@ -12,12 +12,12 @@ from stentor.version import __version__
 if TYPE_CHECKING:
     from stentor.assays.assay import assay
     from stentor.assays.collection import assay_many
+    from stentor.assays.motifs import census, connection_density, find_motifs
     from stentor.baldwin.population import Population
     from stentor.baldwin.theory import expected_weight, infinite_population
     from stentor.evolution.evolve import evolve
     from stentor.explanation.analyses.beliefs import fit_beliefs
     from stentor.explanation.analyses.manipulations import with_decay, with_inflow
-    from stentor.assays.motifs import census, connection_density, find_motifs
     from stentor.explanation.explain import explain, prune
     from stentor.fitting.refine import refine
     from stentor.formats import load, save

@@ -11,16 +11,16 @@ from stentor.assays.examination import TESTS, Assay, examine, unfound
 from stentor.assays.findings import Finding
 from stentor.assays.outcome import Outcome, attempt
 from stentor.assays.own_protocol import ProtocolLike, own_protocol
-from stentor.errors import StentorError
-from stentor.support.progress import Progress, silent
 from stentor.assays.page import assay_page, verdict_table
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.models import ModelLike, any_model
+from stentor.errors import StentorError
 from stentor.model.network import Network
 from stentor.support.files import PathLike
 from stentor.support.page import Page, cell
 from stentor.support.plan import Plan
 from stentor.support.plots import require_figure_format
+from stentor.support.progress import Progress, silent
 from stentor.support.run_folder import new_folder, require_unused
 
 
@@ -37,7 +37,9 @@ class Assayed(Assay):
             f"  {row.test:<33}{row.verdict:<12}{cell(row.effect):<9} {row.detail}"
             for row in verdict_table(self).itertuples()
         ]
-        return "\n".join([*self.page.finding, *(["", *rows] if self.used or "own_protocol" in self.tests else [])])
+        return "\n".join(
+            [*self.page.finding, *(["", *rows] if self.used or "own_protocol" in self.tests else [])]
+        )
 
     def _repr_html_(self) -> str:
         return self.page._repr_html_()
@@ -50,7 +52,9 @@ class _AssayPlan(Plan):
 
 def _by_own_protocol(model: ModelLike, protocol: ProtocolLike, design: Design, evaluator: Evaluator) -> Assay:
     if design.model_fields_set:
-        raise StentorError(f"a protocol says all that is done, so {min(design.model_fields_set)} would be ignored; leave it out")
+        raise StentorError(
+            f"a protocol says all that is done, so {min(design.model_fields_set)} would be ignored; leave it out"
+        )
     untested = Outcome(None, detail="not tested, since you gave a protocol of your own")
     own = Finding({"own_protocol": attempt(own_protocol, model, protocol, evaluator)})
     return Assay({"own_protocol": own} | {name: unfound(name, untested) for name in TESTS}, design)

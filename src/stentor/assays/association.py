@@ -40,7 +40,10 @@ def shown_groups(gap: float, trials: int) -> list[Group]:
 
 
 def _paired_and_late(gap: float, trials: int) -> list[Group]:
-    return [Group(name, [Phase({"S": 0, "C": gap + shift}, trials)], "S") for name, shift in (("paired", 0), ("late", 0.5))]
+    return [
+        Group(name, [Phase({"S": 0, "C": gap + shift}, trials)], "S")
+        for name, shift in (("paired", 0), ("late", 0.5))
+    ]
 
 
 def paired_responses(subject: Subject, setups: Setups, outputs: Sequence[int]) -> Responses:

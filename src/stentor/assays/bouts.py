@@ -1,4 +1,7 @@
-"""How many stimuli a model takes to habituate and how long to recover, measured as Eckert et al. 2024 do."""
+"""How many stimuli a model takes to habituate and how long to recover, measured as Eckert et al. 2024 do.
+
+What never comes is infinite, and what the solver could not find out is not a number.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,15 +19,36 @@ MOST_STIMULI = 100
 SETTLED, RECOVERED = 0.01, 0.95
 RESTS = np.concatenate(([0.0], np.geomspace(0.5, 2**17, 37)))
 """In periods, after the last period of training."""
-_MOMENTS = moments(60)
+_MOMENTS = moments(120)
+
+
+def _summit(traces: Floats, within: Floats) -> Floats:
+    """The top of a parabola through the highest reading and its neighbours, since a count turns on 0.01%."""
+    within, distinct = np.unique(within, return_index=True)
+    traces = traces[..., distinct]
+    around = np.clip(traces.argmax(axis=-1), 1, len(within) - 2)[..., None] + np.arange(-1, 2)
+    (early, middle, late), (left, top, right) = (
+        np.moveaxis(each, -1, 0) for each in (within[around], np.take_along_axis(traces, around, axis=-1))
+    )
+    rising, falling = (top - left) / (middle - early), (right - top) / (late - middle)
+    bend = (falling - rising) / (late - early)
+    slope = rising + bend * (middle - early)
+    is_rounded = (rising > 0) & (falling < 0)
+    return np.where(is_rounded, top - slope**2 / (4 * bend), traces.max(axis=-1))
 
 
 def _peaks(subject: Subject, setups: Setups, output: int, lives_of: Callable[[Setup], list[Life]]) -> Floats:
     """Setups × the windows of all lives, as departures from rest."""
 
     def digest(readings: Floats, within: Floats) -> list[Floats]:
-        peaks = measured(readings[:, 0] - subject.levels[output], within, subject.design.measure == "peak")
-        return [np.abs(peaks).reshape(len(peaks), -1)]
+        departures = readings[:, 0] - subject.levels[output]
+        by_peak = subject.design.measure == "peak"
+        peaks = (
+            _summit(np.abs(departures[..., 0]), within)
+            if by_peak
+            else np.abs(measured(departures, within, False))
+        )
+        return [peaks.reshape(len(peaks), -1)]
 
     return experiments(subject, setups, lives_of, Reading([output], _MOMENTS, FINE), digest)[0]
 
@@ -42,13 +66,17 @@ def bout(subject: Subject, setups: Setups, output: int, is_second: bool = False)
 
 def stimuli_to_settle(peaks: Floats) -> Floats:
     """The number of the first peak from which none falls by 1% more. It is infinite if that never comes."""
-    is_falling = (peaks[:, 1:] < (1 - SETTLED) * peaks[:, :-1]) & (peaks[:, :-1] > SETTLED * peaks.max(axis=1)[:, None])
+    is_falling = (peaks[:, 1:] < (1 - SETTLED) * peaks[:, :-1]) & (
+        peaks[:, :-1] > SETTLED * peaks.max(axis=1)[:, None]
+    )
     count = np.where(is_falling, np.arange(2, peaks.shape[1] + 1), 1).max(axis=1)
-    return np.where((count < peaks.shape[1]) & np.isfinite(peaks).all(axis=1), count, np.inf)
+    return np.where(count < peaks.shape[1], count, np.inf) + 0 * peaks.sum(axis=1)
 
 
 def stimuli_to_habituate(peaks: Floats) -> Floats:
-    return np.where(peaks[:, -1] <= (1 - FALL) * peaks.max(axis=1), stimuli_to_settle(peaks), np.inf)
+    return np.where(
+        peaks[:, -1] <= (1 - FALL) * peaks.max(axis=1), stimuli_to_settle(peaks), np.inf
+    ) + 0 * peaks.sum(axis=1)
 
 
 def recovery_curve(subject: Subject, setups: Setups, output: int) -> Floats:
@@ -58,14 +86,17 @@ def recovery_curve(subject: Subject, setups: Setups, output: int) -> Floats:
         training = pulse_train(setup["trials"])["S"]
         times = setup["trials"] + 1 + RESTS
         forks = [0.0, *times[:-1]]
-        return [Life({"S": np.append(training, time)}, [time], fork) for time, fork in zip(times, forks, strict=True)]
+        return [
+            Life({"S": np.append(training, time)}, [time], fork)
+            for time, fork in zip(times, forks, strict=True)
+        ]
 
     return _peaks(subject, setups, output, lives)
 
 
 def rest_to_recover(shares: Floats) -> Floats:
     """In periods, from curves that are shares of the first peak. It is infinite if they never get there."""
-    rests = np.full(len(shares), np.inf)
+    rests = np.where(np.isfinite(shares).all(axis=1), np.inf, np.nan)
     for row, curve in enumerate(shares):
         if (reached := np.flatnonzero(curve >= RECOVERED)).size:
             around = slice(max(0, reached[0] - 1), reached[0] + 1)

@@ -1,7 +1,6 @@
 """How often the same screen finds as much in null models."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -54,23 +53,33 @@ def _null_ranges(subject: Subject, kind: str, number: int) -> Ranges:
         null = random_network(size, max(size, reactions), rng)
         # It has other names and units, so it takes as many named species, and none of the user's numbers.
         names = iter(null.ids)
-        roles = {role: next(names, None) for role in ("stimulus", "control", "output", "second") if getattr(design, role)}
+        roles = {
+            role: next(names, None)
+            for role in ("stimulus", "control", "output", "second")
+            if getattr(design, role)
+        }
         design = design.changed(**roles, **dict.fromkeys(("dose", "control_dose", "period", "gap", "width")))
     return Ranges.of(Subject.of(null, design, subject.evaluator))
 
 
-def null_strength(subject: Subject, find: Callable[[Ranges, bool], Finding], kind: str, number: int) -> float | None:
+def null_strength(
+    subject: Subject, find: Callable[[Ranges, bool], Finding], kind: str, number: int
+) -> float | None:
     """None for a null model that gets no verdict."""
     finding = attempt(lambda: find(_null_ranges(subject, kind, number), True))
     return None if isinstance(finding, Outcome) else finding.strength
 
 
-def calibrated(subject: Subject, finding: Finding, find: Callable[[Ranges, bool], Finding], counts: dict[str, int]) -> list[Calibration]:
+def calibrated(
+    subject: Subject, finding: Finding, find: Callable[[Ranges, bool], Finding], counts: dict[str, int]
+) -> list[Calibration]:
     """A model with events has no shuffled copies."""
     calibrations = []
     for kind, count in counts.items():
         if count and (kind != "shuffled" or isinstance(subject.start.model, Network)):
-            strengths = subject.evaluator.map(lambda number, kind=kind: null_strength(subject, find, kind, number), range(count))
+            strengths = subject.evaluator.map(
+                lambda number, kind=kind: null_strength(subject, find, kind, number), range(count)
+            )
             known = [each for each in strengths if each is not None]
             calibrations.append(Calibration(next(iter(finding.tests)), kind, finding.strength, known))
     return calibrations

@@ -11,14 +11,11 @@ import pandas as pd
 from pydantic import Field
 
 from stentor.assays.design import Design, checked_limit, design_of
-from stentor.assays.false_discoveries import false_discovery_rates, null_shares
-from stentor.assays.findings import HALLMARKS
-from stentor.engine.halting import run_until
-from stentor.support.workers import SERIAL
-from stentor.support.intervals import share
 from stentor.assays.examination import Assay, examine
+from stentor.assays.false_discoveries import false_discovery_rates, null_shares
 from stentor.assays.outcome import WORDS
 from stentor.engine.evaluator import Evaluator
+from stentor.engine.halting import run_until
 from stentor.engine.models import any_model
 from stentor.errors import StentorError, TimeLimitError
 from stentor.support.files import PathLike
@@ -27,10 +24,18 @@ from stentor.support.journal import JobRunner
 from stentor.support.page import Page, Table
 from stentor.support.progress import Progress, silent
 from stentor.support.study import Findings, StudyPlan, begin
+from stentor.support.workers import SERIAL
 
 _MODEL_SUFFIXES = (".xml", ".sbml", ".ant", ".antimony", ".omex")
 _BEHAVIOURS = {"association": "associative", "habituation": "habituates", "sensitisation": "sensitises"}
-_SHOWN = ("model", *_BEHAVIOURS.values(), "association_false_discovery_rate", "hallmarks", "habituation_false_discovery_rate", "reason")
+_SHOWN = (
+    "model",
+    *_BEHAVIOURS.values(),
+    "association_false_discovery_rate",
+    "hallmarks",
+    "habituation_false_discovery_rate",
+    "reason",
+)
 _GRACE = 0.7
 """Seconds past the limit in which an assay may still hand in what it has."""
 
@@ -86,9 +91,15 @@ def _row_of(assayed: Assay) -> dict[str, Any]:
     used = habituation.used if habituation.verdict else {}
     row |= {f"habituation_{role}": used.get(role) for role in ("stimulus", "output", "period")}
     row["habituation_dose"] = used["doses"][used["stimulus"]] if used else None
-    row |= {name: habituation.figures.get(name) for name in ("hallmarks", "stimuli_to_habituate", "recovery_time")}
+    row |= {
+        name: habituation.figures.get(name) for name in ("hallmarks", "stimuli_to_habituate", "recovery_time")
+    }
     row["habituation_memory"] = " ".join(habituation.figures.get("memory", ()))
-    row |= {name: WORDS[each.verdict] for name, each in tests.items() if name not in ("association", "habituation")}
+    row |= {
+        name: WORDS[each.verdict]
+        for name, each in tests.items()
+        if name not in ("association", "habituation")
+    }
     row["nulls"] = [each.to_data() for each in assayed.nulls]
     return row
 
@@ -109,7 +120,9 @@ def _assay_in_time(job: tuple[str, Design, float]) -> dict[str, Any]:
     return rows[0] | {"seconds": round(time.monotonic() - began, 2)}
 
 
-def _calibrate(table: pd.DataFrame, nulls: Sequence[dict[str, Any]], behaviour: str, strength: str) -> pd.DataFrame:
+def _calibrate(
+    table: pd.DataFrame, nulls: Sequence[dict[str, Any]], behaviour: str, strength: str
+) -> pd.DataFrame:
     """Adds each hit's place among the collection's shuffled copies."""
     word = _BEHAVIOURS[behaviour]
     copies = np.array(_first_copies(nulls, behaviour))
@@ -131,17 +144,25 @@ def _first_copies(nulls: Sequence[dict[str, Any]], behaviour: str) -> list[float
 
 def _in_words(table: pd.DataFrame, nulls: Sequence[dict[str, Any]]) -> list[str]:
     verdicts = table[list(_BEHAVIOURS.values())].notna().any(axis=1).sum()
-    said = [f"Of {len(table):,} models, {verdicts:,} got a verdict, and {table.skipped.sum():,} were skipped."]
+    said = [
+        f"Of {len(table):,} models, {verdicts:,} got a verdict, and {table.skipped.sum():,} were skipped."
+    ]
     for behaviour, word in _BEHAVIOURS.items():
         tested = table[word].dropna().astype(bool)
-        line = f"{behaviour.capitalize()} holds in {tested.sum():,} of the {len(tested):,} that could be tested"
+        line = (
+            f"{behaviour.capitalize()} holds in {tested.sum():,} of the {len(tested):,} that could be tested"
+        )
         if copies := _first_copies(nulls, behaviour):
-            line += f", and in {np.count_nonzero(copies):,} of {len(copies):,} copies with their rates shuffled"
+            line += (
+                f", and in {np.count_nonzero(copies):,} of {len(copies):,} copies with their rates shuffled"
+            )
         if (rates := table.get(f"{behaviour}_false_discovery_rate")) is not None and rates.notna().any():
             line += f". The lowest false discovery rate of any hit is {rates.min():.2f}"
         said.append(line + ".")
     if earlier := (~table.skipped & table.seconds.isna()).sum():
-        said.append(f"{earlier:,} rows, with no seconds, are from the weaker rules of Stentor 0.1.0; assay those again.")
+        said.append(
+            f"{earlier:,} rows, with no seconds, are from the weaker rules of Stentor 0.1.0; assay those again."
+        )
     return said
 
 
@@ -159,11 +180,21 @@ def collection_findings(plan: CollectionPlan, runner: JobRunner) -> Findings:
         own = row.pop("nulls", [])
         nulls += own
         if plan.design.nulls:
-            row |= {f"{each['behaviour']}_{each['kind']}": f"{each['as_strong']} of {each['tested']}" for each in own if each["strength"]}
+            row |= {
+                f"{each['behaviour']}_{each['kind']}": f"{each['as_strong']} of {each['tested']}"
+                for each in own
+                if each["strength"]
+            }
         rows.append(row | {"seconds": row.get("seconds")})
         listed.append(f"{name}: {verdicts}" + (f" ({row['reason']})" if row["reason"] else ""))
     table = pd.DataFrame(rows)
     table = _calibrate(_calibrate(table, nulls, "association", "effect"), nulls, "habituation", "hallmarks")
-    shown = table[[name for name in _SHOWN if name in table]].replace({word: WORDS for word in _BEHAVIOURS.values()})
-    page = Page("Which of these models learn?", _in_words(table, nulls), {"Models": [Table("models", shown, "results.csv has every test.")]})
+    shown = table[[name for name in _SHOWN if name in table]].replace(
+        dict.fromkeys(_BEHAVIOURS.values(), WORDS)
+    )
+    page = Page(
+        "Which of these models learn?",
+        _in_words(table, nulls),
+        {"Models": [Table("models", shown, "results.csv has every test.")]},
+    )
     return Findings(page, {"results": table}, "\n".join(listed))

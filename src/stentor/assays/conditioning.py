@@ -1,6 +1,6 @@
 """What else a model does once it associates. S is the first cue, B the second, and + means followed by C."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,17 @@ from stentor.assays.association import MOMENTS, deciding_groups
 from stentor.assays.experiments import Reading
 from stentor.assays.extinction import Extinction
 from stentor.assays.outcome import Outcome, UntestableError, attempt
-from stentor.assays.responses import OF_ITSELF, Arm, Evidence, Groups, Responses, arms_of, exceeding, judged, respond
+from stentor.assays.responses import (
+    OF_ITSELF,
+    Arm,
+    Evidence,
+    Groups,
+    Responses,
+    arms_of,
+    exceeding,
+    judged,
+    respond,
+)
 from stentor.assays.setups import NOBODY, Setups
 from stentor.assays.subject import CAREFUL, Subject
 from stentor.assays.telling import outcome_of
@@ -124,16 +134,21 @@ class Conditioning:
         if not self.extinction().verdict:
             raise UntestableError("there is no extinction to recover from")
         extinguished = self._arms(_extinction)[1]
-        arms = [extinguished._replace(name=f"rest of {2 + rest} periods", time=extinguished.time + rest) for rest in (0, 3, 13, 48)]
+        arms = [
+            extinguished._replace(name=f"rest of {2 + rest} periods", time=extinguished.time + rest)
+            for rest in (0, 3, 13, 48)
+        ]
         responses = self._respond(arms)
         best = 1 + int((self.direction * responses.size[0, 1:, 0]).argmax())
         return self._told(exceeding(self.subject, responses.of([best, 0]), self.direction), arms, responses)
 
     def retention(self) -> Outcome:
-        """The paired response less the mean of the shifted ones. It holds if half is left after eight periods."""
+        """The paired response less the mean of the shifted ones. It holds if a tenth is left after seven periods more."""
         if not self.subject.is_plain:
             raise UntestableError("rests of thousands of periods need a steady start and no noise")
-        arms = [arm._replace(time=arm.time + rest) for arm in self._arms(deciding_groups)[:3] for rest in _RESTS]
+        arms = [
+            arm._replace(time=arm.time + rest) for arm in self._arms(deciding_groups)[:3] for rest in _RESTS
+        ]
         sizes = self.direction * self._respond(arms).size.reshape(3, len(_RESTS))
         learnt, rests = sizes[0] - sizes[1:].mean(axis=0), _RESTS * self.setup["period"][0]
         if not np.isfinite(learnt).all():
@@ -142,20 +157,28 @@ class Conditioning:
         detail = f"permanent: over half is left after a rest of {cell(rests[-1])}"
         if (faded := np.flatnonzero(learnt < learnt[0] / 2)).size:
             around = [faded[0], faded[0] - 1]
-            half_life = float(np.interp(np.log(0.5), np.log(np.maximum(learnt[around] / learnt[0], 1e-9)), rests[around]))
+            half_life = float(
+                np.interp(np.log(0.5), np.log(np.maximum(learnt[around] / learnt[0], 1e-9)), rests[around])
+            )
             detail = f"half-life {half_life:.3g}"
         left = float(learnt[3] / learnt[0])
         data = pd.DataFrame({"rest": rests + 2 * self.setup["period"][0], "response": learnt})
-        return Outcome(left > 0.5, left, detail, data, figures={"half_life": half_life})
+        return Outcome(left > 0.1, left, detail, data, figures={"half_life": half_life})
 
     def latent_inhibition(self) -> Outcome:
         return self._first_is_stronger(_latent_inhibition, _HALF)
 
     def reversal(self) -> Outcome:
         responses = self._respond(arms := self._arms(_reversal))
-        before, after = (exceeding(self.subject, responses.of(pair), self.direction) for pair in ([0, 1], [2, 3]))
+        before, after = (
+            exceeding(self.subject, responses.of(pair), self.direction) for pair in ([0, 1], [2, 3])
+        )
         weaker = before if before.effect[0, 0] < after.effect[0, 0] else after
-        return self._told(weaker._replace(holds=before.holds & after.holds, fails=before.fails | after.fails), arms, responses)
+        return self._told(
+            weaker._replace(holds=before.holds & after.holds, fails=before.fails | after.fails),
+            arms,
+            responses,
+        )
 
     def overshadowing(self) -> Outcome:
         return self._first_is_stronger(_overshadowing)

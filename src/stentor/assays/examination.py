@@ -4,14 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from stentor.assays import conditioning
 from stentor.assays.association import ASSOCIATION
 from stentor.assays.calibration import KINDS, Calibration, calibrated, usual_count
 from stentor.assays.design import Design
-from stentor.assays.findings import HALLMARKS, Finding, association_at, association_finding, habituation_finding, sensitisation_finding
+from stentor.assays.findings import (
+    HALLMARKS,
+    Finding,
+    association_at,
+    association_finding,
+    habituation_finding,
+    sensitisation_finding,
+)
 from stentor.assays.outcome import Outcome, attempt
 from stentor.assays.ranges import Ranges
 from stentor.assays.subject import Subject
@@ -39,7 +45,9 @@ class Assay:
 
     @property
     def tests(self) -> dict[str, Outcome]:
-        return {name: outcome for finding in self.findings.values() for name, outcome in finding.tests.items()}
+        return {
+            name: outcome for finding in self.findings.values() for name, outcome in finding.tests.items()
+        }
 
     @property
     def associative(self) -> bool | None:
@@ -124,7 +132,9 @@ def examine(
     for behaviour, find in finders.items():
         progress(f"testing for {behaviour}", None)
         finding = attempt(find, ranges, False)
-        findings[behaviour] = finding = unfound(behaviour, finding) if isinstance(finding, Outcome) else finding
+        findings[behaviour] = finding = (
+            unfound(behaviour, finding) if isinstance(finding, Outcome) else finding
+        )
         if counts := _null_counts(ranges, finding, is_one_of_many):
             progress(f"screening null models for {behaviour}", None)
             nulls += calibrated(ranges.subject, finding, find, counts)

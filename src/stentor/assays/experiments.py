@@ -40,7 +40,13 @@ class Reading(NamedTuple):
 
 def moments(count: int) -> Floats:
     """From just before a pulse to just before the next, and closer at first, so that no flash is missed."""
-    return np.concatenate(([0.0], np.geomspace(1e-4, 0.03, count // 3 + 1)[:-1], np.geomspace(0.03, 1 - 1e-9, count - count // 3)))
+    return np.concatenate(
+        (
+            [0.0],
+            np.geomspace(1e-4, 0.03, count // 3 + 1)[:-1],
+            np.geomspace(0.03, 1 - 1e-9, count - count // 3),
+        )
+    )
 
 
 def _holding(onsets: Floats, width: float) -> tuple[Floats, Ints]:
@@ -110,18 +116,24 @@ def _run(subject: Subject, setups: Setups, blocks: Sequence[_Block], reading: Re
         count += series.size
     doses = DoseColumns(*map(np.concatenate, zip(*rows, strict=True)))
     series, ports, times = map(np.concatenate, zip(*reads, strict=True))
-    batch = unscored_batch(subject.names, doses, (series, ports, times), np.concatenate(forks), subject.least_level)
+    batch = unscored_batch(
+        subject.names, doses, (series, ports, times), np.concatenate(forks), subject.least_level
+    )
     readings = subject.simulator(reading.tolerance).readings(batch)
     pieces = np.split(readings, np.cumsum([np.prod(shape) for shape in shapes])[:-1])
     return [piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)]
 
 
-def _batches(subject: Subject, setups: Setups, lives_of: Callable[[Setup], Sequence[Life]], reading: Reading) -> list[list[_Block]]:
+def _batches(
+    subject: Subject, setups: Setups, lives_of: Callable[[Setup], Sequence[Life]], reading: Reading
+) -> list[list[_Block]]:
     """Like setups stand together, since lanes that run side by side take as long as their slowest."""
     shape = [setups[name] for name in ("gap", "width", "trials", "rest")]
     if subject.start.cycle:
         shape.append(setups["period"])
-    order = np.lexsort((setups["S"], setups["S_dose"] / subject.scales[setups["S"]], setups["period"], *shape))
+    order = np.lexsort(
+        (setups["S"], setups["S_dose"] / subject.scales[setups["S"]], setups["period"], *shape)
+    )
     ends = np.flatnonzero(np.diff(np.array(shape)[:, order]).any(axis=0)) + 1
     batches: list[list[_Block]] = [[]]
     filled = 0

@@ -20,5 +20,7 @@ def false_discovery_rates(strengths: Floats, nulls: Floats) -> Floats:
     if len(nulls):
         hits = np.flatnonzero(strengths > 0)
         chances = (1 + len(nulls) * null_shares(strengths[hits], nulls)) / (1 + len(nulls))
-        rates[hits] = stats.false_discovery_control(np.append(chances, np.ones(len(strengths) - len(hits))))[: len(hits)]
+        rates[hits] = stats.false_discovery_control(np.append(chances, np.ones(len(strengths) - len(hits))))[
+            : len(hits)
+        ]
     return rates

@@ -96,7 +96,9 @@ def rests_for(subject: Subject, setup: Setup) -> Floats:
     return RESTS if subject.is_plain else _SHORT_RESTS
 
 
-def recovered(subject: Subject, setups: Setups, outputs: Sequence[int], train: Train) -> tuple[Floats, Floats]:
+def recovered(
+    subject: Subject, setups: Setups, outputs: Sequence[int], train: Train
+) -> tuple[Floats, Floats]:
     """The response after each rest as a share of the first, and its error, as setups × rests × outputs."""
 
     def arms(setup: Setup) -> list[Arm]:

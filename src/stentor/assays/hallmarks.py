@@ -6,16 +6,33 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stentor.assays.bouts import MOST_STIMULI, RESTS, Bouts, bout, bouts_of, recovery_curve, rest_to_recover, stimuli_to_habituate, stimuli_to_settle
+from stentor.assays.bouts import (
+    MOST_STIMULI,
+    RESTS,
+    Bouts,
+    bout,
+    bouts_of,
+    recovery_curve,
+    rest_to_recover,
+    stimuli_to_habituate,
+    stimuli_to_settle,
+)
 from stentor.assays.outcome import Outcome, UntestableError, finite
-from stentor.assays.setups import Setups, at_another_period, at_other_doses, changed, described, protocol_in_words
+from stentor.assays.setups import (
+    Setups,
+    at_another_period,
+    at_other_doses,
+    changed,
+    described,
+    protocol_in_words,
+)
 from stentor.assays.subject import Subject
 from stentor.support.arrays import Floats
 from stentor.support.page import cell
 
 HALLMARKS = ("potentiation", "frequency", "intensity", "subliminal_accumulation", "long_term")
 
-_LEAST_CHANGE = 0.05
+_LEAST_CHANGE = 0.02
 _SLOWER, _STRONGER = 1.5, 2.0
 _LONG_REST, _STILL_LOST = 5, 0.1
 """Long-term habituation: after a rest so many times as long as the training, this share is still lost."""
@@ -46,7 +63,7 @@ def _less(smaller: Floats, larger: Floats) -> Floats:
 
 
 def _count(value: float) -> str:
-    return f"{value:.0f}" if np.isfinite(value) else f"over {MOST_STIMULI}, if ever"
+    return f"over {MOST_STIMULI}, if ever" if value == np.inf else cell(float(value))
 
 
 def _potentiation(subject: Subject, usual: Bouts, output: int) -> Hallmark:
@@ -54,16 +71,24 @@ def _potentiation(subject: Subject, usual: Bouts, output: int) -> Hallmark:
     rests = np.where(np.isfinite(usual.recovery), usual.recovery / usual.setups["period"] / 2, 0)
     again = stimuli_to_settle(bout(subject, changed(usual.setups, rest=rests), output, is_second=True))
     effects = np.where(rests > 0, _less(again, usual.stimuli), np.nan)
-    return Hallmark(effects, _LEAST_CHANGE, lambda at: f"{_count(usual.stimuli[at])} stimuli, then {_count(again[at])} in a second bout")
+    return Hallmark(
+        effects,
+        _LEAST_CHANGE,
+        lambda at: f"{_count(usual.stimuli[at])} stimuli, then {_count(again[at])} in a second bout",
+    )
 
 
 def _subliminal(subject: Subject, usual: Bouts, output: int) -> Hallmark:
     longer = changed(usual.setups, trials=2 * usual.setups["trials"])
-    recovery = rest_to_recover(recovery_curve(subject, longer, output) / usual.peaks[:, :1]) * longer["period"]
+    recovery = (
+        rest_to_recover(recovery_curve(subject, longer, output) / usual.peaks[:, :1]) * longer["period"]
+    )
     return Hallmark(
         _less(usual.recovery, recovery),
         _LEAST_CHANGE,
-        lambda at: f"recovery takes {cell(usual.recovery[at])}, and {cell(recovery[at])} after twice the training",
+        lambda at: (
+            f"recovery takes {cell(usual.recovery[at])}, and {cell(recovery[at])} after twice the training"
+        ),
     )
 
 
@@ -90,26 +115,40 @@ def _intensity(subject: Subject, usual: Bouts, output: int) -> Hallmark:
     doses = np.concatenate([at_other_doses(usual.setups, factor) for factor in (1 / _STRONGER, _STRONGER)])
     weaker, stronger = np.split(stimuli_to_habituate(bout(subject, doses, output)), 2)
     return Hallmark(
-        np.fmax(_less(weaker, usual.stimuli), _less(usual.stimuli, stronger)),
+        np.where((weaker > usual.stimuli) | (usual.stimuli > stronger), 0, _less(weaker, stronger)),
         _LEAST_CHANGE,
-        lambda at: f"stimuli at half, the same and twice the dose: {'; '.join(_count(each[at]) for each in (weaker, usual.stimuli, stronger))}",
+        lambda at: (
+            f"stimuli at half, the same and twice the dose: {'; '.join(_count(each[at]) for each in (weaker, usual.stimuli, stronger))}"
+        ),
     )
 
 
 def _long_term(usual: Bouts) -> Hallmark:
     rests = np.log1p(_LONG_REST * usual.setups["trials"])
-    left = np.array([np.interp(*pair) for pair in zip(rests, [np.log1p(RESTS)] * len(rests), usual.regained, strict=True)])
-    return Hallmark(1 - left, _STILL_LOST, lambda at: f"{left[at]:.0%} of the first response after a rest {_LONG_REST} times as long as the training")
+    left = np.array(
+        [np.interp(*pair) for pair in zip(rests, [np.log1p(RESTS)] * len(rests), usual.regained, strict=True)]
+    )
+    return Hallmark(
+        1 - left,
+        _STILL_LOST,
+        lambda at: (
+            f"{left[at]:.0%} of the first response after a rest {_LONG_REST} times as long as the training"
+        ),
+    )
 
 
 def profile_of(subject: Subject, setups: Setups, output: int) -> Profile:
     """Each hallmark is told at the best setup, or at another if it holds only there."""
     if not subject.is_plain:
-        raise UntestableError("this counts differences of 1% between peaks, which needs a steady start and no noise")
+        raise UntestableError(
+            "this counts differences of 1% between peaks, which needs a steady start and no noise"
+        )
     paces = [at_another_period(setups, factor, ("width",)) for factor in (1, 1 / _SLOWER, _SLOWER)]
     together = np.concatenate(paces)
     together = bouts_of(subject, changed(together, width=np.minimum(together["width"], 0.99)), output)
-    usual, faster, slower = (Bouts(*parts) for parts in zip(*(np.split(each, 3) for each in together), strict=True))
+    usual, faster, slower = (
+        Bouts(*parts) for parts in zip(*(np.split(each, 3) for each in together), strict=True)
+    )
     if not np.isfinite(usual.stimuli).any():
         raise UntestableError(f"the peaks have not settled after {MOST_STIMULI} stimuli")
     marks = (
@@ -125,14 +164,21 @@ def profile_of(subject: Subject, setups: Setups, output: int) -> Profile:
     for name, mark, holds in zip(HALLMARKS, marks, holding, strict=True):
         at = best if holds[best] or not holds.any() else int(holds.argmax())
         used = described(subject, usual.setups[at], output)
-        detail = mark.in_words(at) + ("" if at == best else f", but only with another protocol: {protocol_in_words(used)}")
+        detail = mark.in_words(at) + (
+            "" if at == best else f", but only with another protocol: {protocol_in_words(used)}"
+        )
         if len(setups) > 1:
             detail += f" (it holds at {holds.sum()} of {len(setups)} protocols tried)"
         if not holds.any() and np.isnan(mark.effects).all():
-            outcomes[name] = Outcome(None, detail="this needs peaks that settle and recover to 95% of the first, and they do not")
+            outcomes[name] = Outcome(
+                None, detail="this needs peaks that settle and recover to 95% of the first, and they do not"
+            )
         else:
             outcomes[name] = Outcome(bool(holds.any()), finite(mark.effects[at]), detail, used=used)
-    figures = {"stimuli_to_habituate": finite(usual.stimuli[best]), "recovery_time": finite(usual.recovery[best])}
+    figures = {
+        "stimuli_to_habituate": finite(usual.stimuli[best]),
+        "recovery_time": finite(usual.recovery[best]),
+    }
     shown = usual.peaks[best, : max(12, 2 * usual.setups["trials"][best])]
     peaks = pd.DataFrame({"stimulus_number": np.arange(1, len(shown) + 1), "response": shown})
     return Profile(setups[best : best + 1], int(holding[:, best].sum()), outcomes, figures, peaks)

@@ -30,10 +30,16 @@ def memory_of(subject: Subject, setup: Setups, output: int, arms: Sequence[Arm])
     """Between two arms, both ways round. None where the species' levels are not the model's whole state."""
     if subject.start.lead or not subject.is_plain:
         return None
-    places = [place for place, name in enumerate(subject.names) if name in subject.deliveries and not subject.is_inert[place]]
+    places = [
+        place
+        for place, name in enumerate(subject.names)
+        if name in subject.deliveries and not subject.is_inert[place]
+    ]
     trained = [Life(arm.pulses, [arm.time]) for arm in arms]
     at_probe = Reading(places, np.zeros(1), CAREFUL)
-    states = experiments(subject, setup, lambda _: trained, at_probe, lambda read, _: [read[:, 0, :, 0, 0]])[0][0]
+    states = experiments(subject, setup, lambda _: trained, at_probe, lambda read, _: [read[:, 0, :, 0, 0]])[
+        0
+    ][0]
     starts = np.vstack((transplants(*states), transplants(*states[::-1])))
     lives = [
         Life(pulses, [0.0], start=dict(zip(places, start, strict=True)))

@@ -17,7 +17,9 @@ def _speeds(network: Network, levels: dict[str, float]) -> Floats:
         values[name] = evaluate(formula, values)
     speeds = []
     for each in network.reactions:
-        amounts = [levels[name] * network[name].volume for name, _ in each.changes if name in network.reacting]
+        amounts = [
+            levels[name] * network[name].volume for name, _ in each.changes if name in network.reacting
+        ]
         if each.law is None:
             fluxes = [step.rate * np.prod([values[name] for name in step.factors]) for step in each.steps]
         else:
@@ -53,7 +55,10 @@ def shuffled(network: Network, levels: dict[str, float], rng: np.random.Generato
         )
         for each, forward, reverse in zip(network.reactions, dealt, dealt, strict=False)
     ]
-    rules = [replace(each, formula=apply("*", next(dealt), each.formula)) if each.is_rate else each for each in network.rules]
+    rules = [
+        replace(each, formula=apply("*", next(dealt), each.formula)) if each.is_rate else each
+        for each in network.rules
+    ]
     return replace(network, reactions=tuple(reactions), rules=tuple(rules), genome="")
 
 
@@ -66,9 +71,13 @@ def random_network(species: int, reactions: int, rng: np.random.Generator) -> Ne
     listed = []
     while len(listed) < reactions:
         used = int(rng.integers(1, 3))
-        left, right = (sorted(rng.choice(names, count).tolist()) for count in (used, rng.integers(1, used + 1)))
+        left, right = (
+            sorted(rng.choice(names, count).tolist()) for count in (used, rng.integers(1, used + 1))
+        )
         if left != right:
-            listed.append(Reaction(f"R{len(listed) + 1}", side(*left), side(*right), float(10 ** rng.uniform(-1, 1))))
+            listed.append(
+                Reaction(f"R{len(listed) + 1}", side(*left), side(*right), float(10 ** rng.uniform(-1, 1)))
+            )
     for place, name in enumerate(names):
         decay = float(10 ** rng.uniform(-2, 1))
         listed.append(Reaction(f"out_{name}", side(name), (), decay))

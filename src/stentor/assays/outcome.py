@@ -10,6 +10,7 @@ import pandas as pd
 from stentor.errors import SolverError, StentorError, TimeLimitError
 
 WORDS = {True: "yes", False: "no", None: "untestable"}
+NO_RESPONSE = "no response"
 
 Result = TypeVar("Result")
 
@@ -33,7 +34,12 @@ class Outcome:
     figures: dict[str, Any] = field(default_factory=dict)
 
     def to_data(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, "effect": self.effect, "detail": self.detail, "used": self.used} | self.figures
+        return {
+            "verdict": self.verdict,
+            "effect": self.effect,
+            "detail": self.detail,
+            "used": self.used,
+        } | self.figures
 
 
 def finite(value: float) -> float | None:

@@ -1,6 +1,5 @@
 """The assay's rule on a protocol of the user's: the first probed group against all the others."""
 
-from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -24,7 +23,9 @@ def own_protocol(model: ModelLike, protocol: ProtocolLike, evaluator: Evaluator)
     batch = task.example if task else flatten(protocol)
     responses = batch.responses
     if len(responses.series) < 2:
-        raise StentorError("a protocol needs two or more groups with a probe: the trained one first, then its controls")
+        raise StentorError(
+            "a protocol needs two or more groups with a probe: the trained one first, then its controls"
+        )
     readings = evaluator.at(FINE).simulator(any_model(model, task)).readings(batch)
     sizes = responses.elicited(readings)
     level = float(np.abs(readings[np.concatenate((responses.probed, responses.twin))]).max())

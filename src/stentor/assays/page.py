@@ -13,7 +13,11 @@ from stentor.support.page import Block, Page, Table, cell
 
 
 def _title(test: str) -> str:
-    return test.replace("_", " ").replace("second order", "second-order conditioning").replace("long term", "long-term")
+    return (
+        test.replace("_", " ")
+        .replace("second order", "second-order conditioning")
+        .replace("long term", "long-term")
+    )
 
 
 def verdict_table(assay: Assay) -> pd.DataFrame:
@@ -22,23 +26,41 @@ def verdict_table(assay: Assay) -> pd.DataFrame:
     for finding in assay.findings.values():
         for place, (name, each) in enumerate(finding.tests.items()):
             if not place or finding.outcome.verdict or each.verdict is not None:
-                rows.append((("– " if place else "") + _title(name), WORDS[each.verdict], each.effect, each.detail))
+                rows.append(
+                    (
+                        ("– " if place else "") + _title(name),
+                        WORDS[each.verdict],
+                        each.effect and round(each.effect, 3) + 0.0,
+                        each.detail,
+                    )
+                )
     return pd.DataFrame(rows, columns=["test", "verdict", "effect", "detail"])
 
 
 def _mechanism(outcome: Outcome) -> str:
     said = []
     if (memory := outcome.figures.get("memory")) is not None:
-        said.append(f"The memory is in {' and '.join(memory)}." if memory else "No one species holds a quarter of the memory.")
+        said.append(
+            f"The memory is in {' and '.join(memory)}."
+            if memory
+            else "No one species holds a quarter of the memory."
+        )
     if (motifs := outcome.figures.get("motifs")) is not None:
-        said.append(f"It has the 2012 paper's motif: {', '.join(motifs)}." if motifs else "It has none of the 2012 paper's motifs.")
+        said.append(
+            f"It has the 2012 paper's motif: {', '.join(motifs)}."
+            if motifs
+            else "It has none of the 2012 paper's motifs."
+        )
     return " ".join(said)
 
 
 def _hit_in_words(assay: Assay, behaviour: str, outcome: Outcome) -> str:
     used = outcome.used
     cause = used["stimulus"] + (f" with {used['control']}" if used["control"] else "")
-    said = [f"{behaviour.capitalize()} of {cause}, read in {used['output']}: {protocol_in_words(used)}.", _mechanism(outcome)]
+    said = [
+        f"{behaviour.capitalize()} of {cause}, read in {used['output']}: {protocol_in_words(used)}.",
+        _mechanism(outcome),
+    ]
     if nulls := [str(each) for each in assay.nulls if each.behaviour == behaviour and each.nulls]:
         said.append(f"The same search finds as much in {' and in '.join(nulls)}.")
     return " ".join(filter(None, said))
@@ -46,20 +68,32 @@ def _hit_in_words(assay: Assay, behaviour: str, outcome: Outcome) -> str:
 
 def _summary(assay: Assay) -> list[str]:
     if own := assay.findings.get("own_protocol"):
-        return [f"Does the first group of your protocol exceed the others? {WORDS[own.outcome.verdict].capitalize()}."]
-    verdicts = {"Associative": assay.associative, "Habituates": assay.habituates, "Sensitises": assay.sensitises}
+        return [
+            f"Does the first group of your protocol exceed the others? {WORDS[own.outcome.verdict].capitalize()}."
+        ]
+    verdicts = {
+        "Associative": assay.associative,
+        "Habituates": assay.habituates,
+        "Sensitises": assay.sensitises,
+    }
     said = [" ".join(f"{word}: {WORDS[verdict]}." for word, verdict in verdicts.items())]
     if not assay.used:
         return [*said, f"No test was run: {assay.tests['habituation'].detail}."]
     if assay.cycle:
-        said.append(f"The model oscillates, with a cycle of {cell(assay.cycle)}, so each response is a mean over its phases.")
+        said.append(
+            f"The model oscillates, with a cycle of {cell(assay.cycle)}, so each response is a mean over its phases."
+        )
     if molecules := assay.design.molecules:
         said.append(
             f"These verdicts are from {assay.design.runs} stochastic runs with {molecules:g} molecules in one unit, "
             "at the protocols that do best without noise."
         )
-    if any(each.survey and each.survey.is_a_screen and each.outcome.verdict for each in assay.findings.values()):
-        said.append("This was a screen: a yes says that some species show the behaviour, not that a cell uses them so.")
+    if any(
+        each.survey and each.survey.is_a_screen and each.outcome.verdict for each in assay.findings.values()
+    ):
+        said.append(
+            "This was a screen: a yes says that some species show the behaviour, not that a cell uses them so."
+        )
     holding = {name: each.outcome for name, each in assay.findings.items() if each.outcome.verdict}
     return said + [_hit_in_words(assay, *each) for each in holding.items()]
 
@@ -70,7 +104,9 @@ def _section(assay: Assay, behaviour: str, finding: Finding) -> list[Block]:
     if used and not finding.outcome.verdict:
         blocks.append(f"The nearest miss is read in {used['output']}, after {protocol_in_words(used)}.")
     blocks.append(outcome_plot(behaviour, finding.outcome))
-    blocks.append(region_plot(behaviour, finding.region, behaviour == "association" and assay.design.gap is None))
+    blocks.append(
+        region_plot(behaviour, finding.region, behaviour == "association" and assay.design.gap is None)
+    )
     for name, outcome in list(finding.tests.items())[1:]:
         if plot := outcome_plot(name, outcome):
             blocks += [f"{_title(name).capitalize()}: {WORDS[outcome.verdict]}.", plot]
@@ -78,8 +114,14 @@ def _section(assay: Assay, behaviour: str, finding: Finding) -> list[Block]:
         caption = "Each level at the probe, and the share of the change in the response that goes with it when it is moved from a trained model to a control."
         blocks.append(Table(f"{behaviour}-memory", finding.memory, caption))
     if found and found.is_a_screen and len(found.screen.hits):
-        name, hits = ("triples", found.screen.hits) if behaviour == "association" else ("pairs", assay.habituating)
-        blocks.append(Table(name, hits, "The screen's hits, among the species that a first glance found most promising."))
+        name, hits = (
+            ("triples", found.screen.hits) if behaviour == "association" else ("pairs", assay.habituating)
+        )
+        blocks.append(
+            Table(
+                name, hits, "The screen's hits, among the species that a first glance found most promising."
+            )
+        )
     return blocks
 
 

@@ -13,7 +13,7 @@ _MEANINGS = {
     "suppression": "Holds if pairing leaves a smaller response than every control.",
     "extinction": "Holds if S alone undoes more of the training than an equal rest does.",
     "spontaneous_recovery": "Holds if an extinguished response partly returns with rest.",
-    "retention": "The paired response less the shifted ones, after rests of growing length. Holds if half is left seven periods after the usual probe.",
+    "retention": "The paired response less the shifted ones, after rests of growing length. Holds if a tenth is left seven periods after the usual probe.",
     "latent_inhibition": "Holds if meeting S alone first halves what a few pairings teach.",
     "reversal": "Holds if the preference flips when C moves from one stimulus to the other.",
     "overshadowing": "Holds if the second stimulus, B, gains less together with S than alone.",
@@ -39,7 +39,9 @@ def outcome_plot(name: str, outcome: Outcome) -> Plot | None:
         axes = figure.subplots()
         if "arm" in data:
             errors = data.high - data.response if "high" in data else None
-            axes.barh(range(len(data)), data.response, 0.7, color=[BLUE] + [SKY] * (len(data) - 1), xerr=errors)
+            axes.barh(
+                range(len(data)), data.response, 0.7, color=[BLUE] + [SKY] * (len(data) - 1), xerr=errors
+            )
             axes.set_yticks(range(len(data)), [short(arm, 30) for arm in data.arm])
             axes.axvline(0, color="black", linewidth=0.8)
             axes.invert_yaxis()
@@ -62,18 +64,32 @@ def region_plot(behaviour: str, region: pd.DataFrame | None, are_gaps_searched: 
     gaps = list(region.groupby("gap_share")) if are_gaps_searched else [(None, region)]
 
     def draw(figure: Figure) -> None:
-        for axes, (gap, cells) in zip(panels(figure, 1, len(gaps), sharex=True, sharey=True), gaps, strict=True):
+        for axes, (gap, cells) in zip(
+            panels(figure, 1, len(gaps), sharex=True, sharey=True), gaps, strict=True
+        ):
             for verdict, (marker, colour, size) in _MARKS.items():
                 if len(own := cells[cells.verdict == verdict]):
                     axes.plot(own.period, own.dose, marker, color=colour, markersize=size, label=verdict)
             for which, values in (("x", region.period), ("y", region.dose)):
                 levels = np.unique([float(f"{each:.2g}") for each in values])
-                log_axis(axes, which, levels[:: -(-len(levels) // (3 if which == "x" and len(gaps) > 1 else 7))])
+                log_axis(
+                    axes, which, levels[:: -(-len(levels) // (3 if which == "x" and len(gaps) > 1 else 7))]
+                )
                 getattr(axes, f"{which}axis").set_minor_locator(NullLocator())
             axes.margins(0.1)
-            axes.set(xlabel="period", ylabel="dose of S", title="" if gap is None else f"gap: {gap:.0%} of the period")
+            axes.set(
+                xlabel="period",
+                ylabel="dose of S",
+                title="" if gap is None else f"gap: {gap:.0%} of the period",
+            )
             axes.label_outer()
         legend_below(figure)
 
     count = int((region.verdict == "yes").sum())
-    return Plot(f"{behaviour}-map", f"With these species, the rule for {behaviour} holds at {count} of {len(region)} protocols.", region, draw, 2.6)
+    return Plot(
+        f"{behaviour}-map",
+        f"With these species, the rule for {behaviour} holds at {count} of {len(region)} protocols.",
+        region,
+        draw,
+        2.6,
+    )

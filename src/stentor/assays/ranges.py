@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from stentor.assays.delivery import MOVE, NO_WAY
+from stentor.assays.design import Design
 from stentor.assays.outcome import UntestableError
 from stentor.assays.setups import Setups, at_another_period, at_other_doses, blank_setups, changed
 from stentor.assays.subject import Subject
@@ -23,6 +24,8 @@ WIDTH = 0.1
 _CYCLES = np.array([1.37, 4.37])
 """An oscillator's periods, in cycles. They are no simple ratio, so that pulses fall on all its phases."""
 _MOST_PERIODS, _FEW_PERIODS = 12, 4
+_CLEARINGS = {1: 5, 2: 10}
+"""The shortest period with one stimulus and with two, which may come half a period apart, in times to clear."""
 
 
 def _can_be_pulsed(subject: Subject, name: str) -> bool:
@@ -79,13 +82,16 @@ class Ranges:
         own = self._table[species]
         clearing, last = np.fmax.reduce(own[..., 0], axis=1), np.fmax.reduce(own[..., 2], axis=1)
         unbound = np.fmin(3 * np.fmin.reduce(own[..., 1], axis=1), last / 30)
-        shortest = np.where(np.isnan(clearing), unbound, 5 * clearing)
+        shortest = np.where(np.isnan(clearing), unbound, _CLEARINGS[species.shape[1]] * clearing)
         shortest = np.maximum(shortest, max(2.5 * (design.gap or 0), 2 * (design.width or 0)))
         if np.isnan(shortest).any():
             raise UntestableError("no response: a dose changes nothing that takes any time")
         decades = np.log10(np.fmax(10.0, 3 * last / shortest))
         counts = np.minimum(most, np.round(per_decade * decades) + 1).astype(int)
-        return [low * np.logspace(0, span, count) for low, span, count in zip(shortest, decades, counts, strict=True)]
+        return [
+            low * np.logspace(0, span, count)
+            for low, span, count in zip(shortest, decades, counts, strict=True)
+        ]
 
     def grid(self, roles: str, species: Ints, trials: int, is_coarse: bool = False) -> Setups:
         """Every dose, period and gap for each row of species."""
@@ -111,8 +117,13 @@ class Ranges:
         return setups
 
     def neighbours(self, setups: Setups) -> list[Setups]:
-        """At half and twice the doses, and at 0.7 and 1.5 times the timing, as far as those were not given."""
+        """At half and twice the doses, and at 0.7 and 1.5 times the timing, as far as those were not given.
+
+        A screen makes so many tests that its hits must stand all four.
+        """
         design, near = self.subject.design, []
+        if None in (design.stimulus, design.control, design.output):
+            design = Design()
         if free := "".join(role for role in "SC" if not design.dose_of(role)):
             near += [at_other_doses(setups, factor, free) for factor in (0.5, 2.0)]
         if not design.period:

@@ -91,7 +91,9 @@ def _mean_and_error(samples: Floats, within: Floats, by_peak: bool) -> tuple[Flo
     return each.mean(axis=0), each.std(axis=0, ddof=1) / np.sqrt(len(each))
 
 
-def respond(subject: Subject, setups: Setups, arms: Callable[[Setup], Sequence[Arm]], reading: Reading) -> Responses:
+def respond(
+    subject: Subject, setups: Setups, arms: Callable[[Setup], Sequence[Arm]], reading: Reading
+) -> Responses:
     phases, by_peak = subject.phases, subject.design.measure == "peak"
 
     def digest(readings: Floats, within: Floats) -> Responses:
@@ -113,7 +115,9 @@ def respond(subject: Subject, setups: Setups, arms: Callable[[Setup], Sequence[A
     return Responses(*experiments(subject, setups, lives_of, reading, digest))
 
 
-def groups_respond(subject: Subject, setups: Setups, groups: Groups, reading: Reading, delay: float = 2.0) -> Responses:
+def groups_respond(
+    subject: Subject, setups: Setups, groups: Groups, reading: Reading, delay: float = 2.0
+) -> Responses:
     return respond(subject, setups, lambda each: arms_of(groups, each["gap"], each["trials"], delay), reading)
 
 
@@ -145,7 +149,9 @@ def judged(subject: Subject, margin: Floats, error: Floats, needed: Floats, resp
     return Evidence(effect, error / level, margin - doubt > needed, margin + doubt <= needed, responds)
 
 
-def exceeding(subject: Subject, responses: Responses, direction: Floats | float, share: float = OF_ITSELF) -> Evidence:
+def exceeding(
+    subject: Subject, responses: Responses, direction: Floats | float, share: float = OF_ITSELF
+) -> Evidence:
     """Whether the first arm's response exceeds every other's, in that direction."""
     signed = responses.size * np.expand_dims(direction, -2 if np.ndim(direction) else 0)
     error = np.hypot(responses.error[:, 0], responses.error[:, 1:].max(axis=1))

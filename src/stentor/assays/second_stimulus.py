@@ -8,7 +8,7 @@ from stentor.assays.experiments import Reading
 from stentor.assays.habituation import FALL
 from stentor.assays.outcome import Outcome, UntestableError, finite
 from stentor.assays.ranges import FEW_DOSES, Ranges
-from stentor.assays.responses import OF_THE_LEVEL, Responses, exceeding, groups_respond
+from stentor.assays.responses import OF_THE_LEVEL, exceeding, groups_respond
 from stentor.assays.setups import Setups, described
 from stentor.assays.subject import CAREFUL
 from stentor.support.arrays import Flags, Floats
@@ -40,7 +40,11 @@ def _others(ranges: Ranges, stimulus: int, output: int) -> list[int]:
     design = subject.design
     if design.second or design.control:
         return ranges.candidates("B" if design.second else "C")
-    others = [each for each in ranges.candidates("B") if each not in (stimulus, output) and subject.reaches[each, output]]
+    others = [
+        each
+        for each in ranges.candidates("B")
+        if each not in (stimulus, output) and subject.reaches[each, output]
+    ]
     inputs = [each for each in others if subject.is_inert[each]]
     if design.stimulus is None:
         inputs += [each for each in others if each not in inputs]

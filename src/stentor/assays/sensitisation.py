@@ -16,11 +16,18 @@ GROWTH = 0.3
 
 
 def repeated_groups(gap: float, trials: int) -> list[Group]:
-    return [Group("after S repeated", [Phase({"S": 0}, trials)], "S"), Group("naive", [Phase({}, trials)], "S")]
+    return [
+        Group("after S repeated", [Phase({"S": 0}, trials)], "S"),
+        Group("naive", [Phase({}, trials)], "S"),
+    ]
 
 
 def primed_groups(gap: float, trials: int) -> list[Group]:
     return [Group("after C alone", [Phase({"C": 0}, trials)], "S"), Group("naive", [Phase({}, trials)], "S")]
+
+
+DELAYS: dict[Groups, float] = {repeated_groups: 1.0, primed_groups: 2.0}
+"""In periods, from the last trial to the probe. What is left of C must have gone by then."""
 
 
 def growth_in(subject: Subject, responses: Responses) -> Evidence:
@@ -32,13 +39,17 @@ def growth_in(subject: Subject, responses: Responses) -> Evidence:
     return judged(subject, margin, error, enough(first, responses.level.max(axis=1), GROWTH), responses)
 
 
-def _test(groups: Groups, is_rough: bool, subject: Subject, setups: Setups, outputs: Sequence[int]) -> Evidence:
+def _test(
+    groups: Groups, is_rough: bool, subject: Subject, setups: Setups, outputs: Sequence[int]
+) -> Evidence:
     reading = Reading(outputs, moments(9), ROUGH) if is_rough else Reading(outputs, moments(24), CAREFUL)
-    return growth_in(subject, groups_respond(subject, setups, groups, reading, delay=1.0))
+    return growth_in(subject, groups_respond(subject, setups, groups, reading, DELAYS[groups]))
 
 
 def _behaviour(roles: str, groups: Groups, trials: int, glance_trials: int) -> Behaviour:
-    return Behaviour(roles, trials, partial(_test, groups, False), partial(_test, groups, True), glance_trials)
+    return Behaviour(
+        roles, trials, partial(_test, groups, False), partial(_test, groups, True), glance_trials
+    )
 
 
 BY_REPETITION = _behaviour("S", repeated_groups, 32, 8)

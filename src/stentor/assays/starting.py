@@ -70,7 +70,9 @@ def _on_its_cycle(model: Network | ForeignModel, simulator: Simulator, swings: O
         raise UntestableError(f"{swings}, with no regular cycle")
     levels = {name: float(each[-1]) for name, each in course.items()}
     sizes = _sizes({name: float(np.abs(each).max()) for name, each in course.items()})
-    return Start(starting_at(model, levels), levels, sizes, cycle=float(np.diff(rises).mean()), is_steady=False)
+    return Start(
+        starting_at(model, levels), levels, sizes, cycle=float(np.diff(rises).mean()), is_steady=False
+    )
 
 
 def start_of(model: Network | ForeignModel, evaluator: Evaluator, from_rest: bool) -> Start:

@@ -16,7 +16,7 @@ from stentor.model.foreign import ForeignModel
 from stentor.model.network import Network
 from stentor.support.arrays import Flags, Floats
 
-ROUGH, CAREFUL, FINE = 1e-3, 1e-5, 1e-7
+ROUGH, CAREFUL, FINE = 1e-3, 1e-4, 1e-6
 """Tolerances: for a first glance, for a verdict, and for counts that turn on differences of 1%."""
 
 _PHASES = 8
@@ -41,7 +41,9 @@ class Subject:
             if name not in simulator.variables:
                 raise unknown("species", name, simulator.variables)
             if name != design.output and name in simulator.assigned:
-                raise StentorError(f"{name} is set by a rule, so it cannot be dosed; dose what the rule reads")
+                raise StentorError(
+                    f"{name} is set by a rule, so it cannot be dosed; dose what the rule reads"
+                )
         start = start_of(model, evaluator, design.start == "rest")
         deliveries = deliveries_of(simulator, start.levels)
         if design.delivery:

@@ -20,6 +20,7 @@ _FEW_CHOICES = 4
 """Up to so many choices of species are tested over the whole range, with no glance."""
 _PROMISING, _SETUPS_A_CHOICE, _LEAST_PROMISE = 96, 3, 0.003
 _MOST_CONFIRMED = 48
+_STEPS_OF_EFFECT = 20
 
 Test: TypeAlias = Callable[[Subject, Setups, Sequence[int]], Evidence]
 
@@ -70,7 +71,9 @@ class Survey:
     def whole_range(self) -> Setups:
         """For the best species."""
         roles = self.behaviour.roles
-        return self.ranges.grid(roles, np.array([[self.setup[role][0] for role in roles]]), self.setup["trials"][0])
+        return self.ranges.grid(
+            roles, np.array([[self.setup[role][0] for role in roles]]), self.setup["trials"][0]
+        )
 
 
 def _choices(ranges: Ranges, roles: str) -> Ints:
@@ -78,7 +81,9 @@ def _choices(ranges: Ranges, roles: str) -> Ints:
     subject = ranges.subject
     candidates = [ranges.candidates(role) for role in roles]
     if np.prod([len(each) for each in candidates]) > MOST_PAIRS:
-        raise UntestableError(f"a screen takes at most {MOST_PAIRS:,} pairs; name the stimulus or the control")
+        raise UntestableError(
+            f"a screen takes at most {MOST_PAIRS:,} pairs; name the stimulus or the control"
+        )
     rows = np.array([each for each in product(*candidates) if len(set(each)) == len(each)], int)
     rows = rows.reshape(-1, len(roles))
     reaches = subject.reaches[:, subject.outputs]
@@ -136,7 +141,9 @@ def _hits(ranges: Ranges, behaviour: Behaviour, setups: Setups, scores: Floats, 
         rows, effects, outputs, triples = rows[kept], effects[kept], outputs[kept], triples[kept]
         places = np.searchsorted(tried, rows), np.searchsorted(read, outputs)
         agreeing = near.holds.reshape(needed, len(tried), -1).sum(axis=0)[places]
-        weakest = np.minimum(effects, np.nan_to_num(near.effect).reshape(needed, len(tried), -1).min(axis=0)[places])
+        weakest = np.minimum(
+            effects, np.nan_to_num(near.effect).reshape(needed, len(tried), -1).min(axis=0)[places]
+        )
     names = np.array(subject.names, object)
     own = setups[rows]
     hits = pd.DataFrame(
@@ -152,8 +159,10 @@ def _hits(ranges: Ranges, behaviour: Behaviour, setups: Setups, scores: Floats, 
         },
         index=rows,
     )
-    # Outputs that mirror one another tie, and then one that starts low is the more natural reading.
-    order = np.lexsort((-effects, np.abs(subject.levels[outputs]), -weakest.round(2), ~hits.confirmed))
+    # Among near ties, the natural reading is an output that starts low, and the telling protocol a mild one.
+    strength = own["S_dose"] / subject.scales[own["S"]]
+    ties = (own["period"], strength, np.abs(subject.levels[outputs]))
+    order = np.lexsort((*ties, -np.floor(_STEPS_OF_EFFECT * np.minimum(weakest, 0.999)), ~hits.confirmed))
     return hits.iloc[order[np.sort(np.unique(triples[order], return_index=True)[1])]]
 
 
@@ -163,22 +172,30 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
     choices = _choices(ranges, roles)
     if not len(choices):
         inputs = "stimulus" if len(roles) == 1 else "two stimuli"
-        raise UntestableError(f"no response: no {inputs} can be given that can reach {design.output or 'an output'}")
+        raise UntestableError(
+            f"no response: no {inputs} can be given that can reach {design.output or 'an output'}"
+        )
     trials = design.trials or behaviour.trials
     is_glanced = len(choices) > _FEW_CHOICES
-    tried = setups = ranges.grid(roles, choices, behaviour.glance_trials if is_glanced else trials, is_glanced)
+    tried = setups = ranges.grid(
+        roles, choices, behaviour.glance_trials if is_glanced else trials, is_glanced
+    )
     evidence = (behaviour.glance if is_glanced else behaviour.test)(subject, setups, outputs)
     allowed = _allowed(subject, setups, roles, outputs)
     tested, failed = _counts(setups, evidence, allowed)
     if not tested:
         raise UntestableError(
-            "solver failure at every dose" if failed else f"no response: {design.output or 'the model'} does not answer {design.stimulus or 'any stimulus'}"
+            "solver failure at every dose"
+            if failed
+            else f"no response: {design.output or 'the model'} does not answer {design.stimulus or 'any stimulus'}"
         )
     if is_glanced:
         promise = _scores(evidence, allowed).max(axis=1)
         chosen = _leading(_choice_numbers(setups), promise, _SETUPS_A_CHOICE, len(setups))
         chosen = chosen[promise[chosen] >= min(_LEAST_PROMISE, promise.max())]
-        setups = changed(setups[chosen[np.argsort(-promise[chosen], kind="stable")][:_PROMISING]], trials=trials)
+        setups = changed(
+            setups[chosen[np.argsort(-promise[chosen], kind="stable")][:_PROMISING]], trials=trials
+        )
         evidence = behaviour.test(subject, setups, outputs)
         allowed = _allowed(subject, setups, roles, outputs)
     scores = _scores(evidence, allowed)

@@ -18,7 +18,9 @@ def with_bands(subject: Subject, table: pd.DataFrame, errors: np.ndarray) -> pd.
     """With 95% intervals, where there is noise."""
     if subject.runs == 1:
         return table
-    return table.assign(low=table.response - STANDARD_ERRORS * errors, high=table.response + STANDARD_ERRORS * errors)
+    return table.assign(
+        low=table.response - STANDARD_ERRORS * errors, high=table.response + STANDARD_ERRORS * errors
+    )
 
 
 def told(subject: Subject, setup: Setups, output: int, evidence: Evidence, data: pd.DataFrame) -> Outcome:
@@ -32,11 +34,20 @@ def told(subject: Subject, setup: Setups, output: int, evidence: Evidence, data:
         return Outcome(bool(verdict), finite(effect), "", data, used)
     doubt = STANDARD_ERRORS * float(evidence.error[0, 0])
     interval = Estimate(effect, effect - doubt, effect + doubt)
-    detail = f"effect {interval} in {subject.runs} runs" + ("; too noisy to tell, so give more runs" if verdict is None else "")
+    detail = f"effect {interval} in {subject.runs} runs" + (
+        "; too noisy to tell, so give more runs" if verdict is None else ""
+    )
     return Outcome(verdict, effect, detail, data, used, {"interval": [interval.low, interval.high]})
 
 
-def outcome_of(subject: Subject, setup: Setups, output: int, evidence: Evidence, arms: Sequence[Arm], responses: Responses) -> Outcome:
+def outcome_of(
+    subject: Subject,
+    setup: Setups,
+    output: int,
+    evidence: Evidence,
+    arms: Sequence[Arm],
+    responses: Responses,
+) -> Outcome:
     bars = pd.DataFrame({"arm": [arm.name for arm in arms], "response": responses.size[0, :, 0]})
     return told(subject, setup, output, evidence, with_bands(subject, bars, responses.error[0, :, 0]))
 
@@ -52,6 +63,9 @@ def range_in_words(survey: Survey) -> str:
     spans = [f"doses of {span(tried['S_dose'])}", f"periods of {span(tried['period'])}"]
     if "C" in survey.behaviour.roles:
         spans.append(f"gaps of {span(tried['gap'] * tried['period'])}")
-    choices = f"{survey.screen.tested:,} choices of species, at " if survey.is_a_screen else ""
+    choice = (
+        "1 choice of species" if survey.screen.tested == 1 else f"{survey.screen.tested:,} choices of species"
+    )
+    choices = f"{choice}, at " if survey.is_a_screen else ""
     failures = f"; the solver failed on {survey.screen.failed:,} more" if survey.screen.failed else ""
     return f"tried {choices}{', '.join(spans)}{failures}"

@@ -35,7 +35,9 @@ def _scales_in(times: Floats, departures: Floats, own: int, is_held: bool, least
     peak = size.max(axis=0)
     rise = (size >= (1 - _LEFT) * peak).argmax(axis=0)
     is_unsettled = np.abs(departures - departures[-1]) > _LEFT * peak
-    settling = np.maximum(rise, np.where(is_unsettled.any(axis=0), len(times) - is_unsettled[::-1].argmax(axis=0), 0))
+    settling = np.maximum(
+        rise, np.where(is_unsettled.any(axis=0), len(times) - is_unsettled[::-1].argmax(axis=0), 0)
+    )
     # What follows at once has no time of its own, and what is still changing at the end has none either.
     tells = (peak > least) & (settling > 0) & (settling < len(times) - 8)
     tells[own] = False
@@ -44,7 +46,11 @@ def _scales_in(times: Floats, departures: Floats, own: int, is_held: bool, least
         clearing = float(times[cleared.argmax()])
     if not tells.any():
         return TimeScales(clearing)
-    return TimeScales(clearing, float(times[np.where(rise > 0, rise, settling)[tells].min()]), float(times[settling[tells].max()]))
+    return TimeScales(
+        clearing,
+        float(times[np.where(rise > 0, rise, settling)[tells].min()]),
+        float(times[settling[tells].max()]),
+    )
 
 
 def _measure(subject: Subject, stimuli: Sequence[int]) -> dict[int, TimeScales]:

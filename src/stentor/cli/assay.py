@@ -21,23 +21,33 @@ def command(
         str | None, Option(metavar="ID", help="A second cue, for reversal, overshadowing and blocking.")
     ] = None,
     dose: Annotated[float | None, Option(help="A concentration.  [default: a range]")] = None,
-    period: Annotated[
-        float | None, Option(help="Between trials.  [default: a range]")
-    ] = None,
+    period: Annotated[float | None, Option(help="Between trials.  [default: a range]")] = None,
     gap: Annotated[float | None, Option(help="From cue to control; may be 0.  [default: a range]")] = None,
-    width: Annotated[float | None, Option(help="How long a pulse is held.  [default: a tenth of the period]")] = None,
+    width: Annotated[
+        float | None, Option(help="How long a pulse is held.  [default: a tenth of the period]")
+    ] = None,
     trials: Annotated[int | None, Option(help="In training.  [default: 10 pairings, or 32 stimuli]")] = None,
     measure: Annotated[str | None, Option(help="A response is a peak or an area.  [default: peak]")] = None,
-    start: Annotated[str | None, Option(help="From rest, or from the initial levels.  [default: rest]")] = None,
-    delivery: Annotated[str | None, Option(help="bolus, hold or clamp.  [default: what does not pile up]")] = None,
+    start: Annotated[
+        str | None, Option(help="From rest, or from the initial levels.  [default: rest]")
+    ] = None,
+    delivery: Annotated[
+        str | None, Option(help="bolus, hold or clamp.  [default: what does not pile up]")
+    ] = None,
     protocol: Annotated[
         Path | None, Option(metavar="FILE", help="A task with groups of your own, the trained one first.")
     ] = None,
-    molecules: Annotated[float | None, Option(help="Test with noise: this many in one unit of concentration.")] = None,
+    molecules: Annotated[
+        float | None, Option(help="Test with noise: this many in one unit of concentration.")
+    ] = None,
     runs: Annotated[int | None, Option(help="Stochastic runs of each group.  [default: 200]")] = None,
-    nulls: Annotated[int | None, Option(help="Null models of each kind for each hit.  [default: 1 to 10]")] = None,
+    nulls: Annotated[
+        int | None, Option(help="Null models of each kind for each hit.  [default: 1 to 10]")
+    ] = None,
     seed: Annotated[int | None, Option(help="For noise and null models.  [default: 0]")] = None,
-    time_limit: Annotated[float | None, Option(help="Seconds for each model.  [default: 120 if there are several]")] = None,
+    time_limit: Annotated[
+        float | None, Option(help="Seconds for each model.  [default: 120 if there are several]")
+    ] = None,
     figures: options.Figures = "svg",
     set_: options.Set = None,
     workers: options.Workers = None,
@@ -56,9 +66,27 @@ def command(
         raise StentorError("--scheduler spreads several models over a cluster; for one, leave it out")
     given = options.settings(
         set_,
-        stimulus=stimulus, control=control, output=output, second=second, dose=dose, period=period, gap=gap, width=width,
-        trials=trials, measure=measure, start=start, delivery=delivery, protocol=protocol, molecules=molecules, runs=runs,
-        nulls=nulls, seed=seed, time_limit=time_limit, figures=figures, workers=workers, scheduler=scheduler,
+        stimulus=stimulus,
+        control=control,
+        output=output,
+        second=second,
+        dose=dose,
+        period=period,
+        gap=gap,
+        width=width,
+        trials=trials,
+        measure=measure,
+        start=start,
+        delivery=delivery,
+        protocol=protocol,
+        molecules=molecules,
+        runs=runs,
+        nulls=nulls,
+        seed=seed,
+        time_limit=time_limit,
+        figures=figures,
+        workers=workers,
+        scheduler=scheduler,
     )
     folder = options.folder(out, f"assay-{models[0].stem}")
     given["out"] = out if as_json else folder

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stentor.engine.attempts import FEW_SPECIES, in_turn, racing
+from stentor.engine.attempts import FEW_SPECIES, in_turn, modest, racing
+from stentor.engine.clocks import DIVERGED
 from stentor.engine.halting import require_time_left, run_until
 from stentor.engine.kicks import wired_kicking
 from stentor.engine.kinetics import rows_needed
@@ -18,7 +19,7 @@ from stentor.engine.simulator import OfNetwork, smallest_level
 from stentor.engine.sparsity import Sparsity, sparsity_of
 from stentor.engine.steppers import DORMAND_PRINCE, RungeKutta
 from stentor.engine.switches import switching_times
-from stentor.engine.timeline import series_on_own_clocks
+from stentor.engine.timeline import families_on_own_clocks
 from stentor.errors import SolverError
 from stentor.model.self_made import self_made
 from stentor.support.arrays import Floats, Ints
@@ -28,7 +29,7 @@ from stentor.tasks.batch import Batch
 _LANES = lanes_per_row(np.float64)
 _TABLEAU = tuple(tuple(row) for row in DORMAND_PRINCE)
 _GROUPS_A_JOB = 8
-_timeline = lru_cache(maxsize=8)(series_on_own_clocks)
+_timeline = lru_cache(maxsize=8)(families_on_own_clocks)
 
 
 class _Prepared(NamedTuple):
@@ -45,10 +46,12 @@ class Accurate(OfNetwork):
     deadline: float = np.inf
     drain: float = 0.0
     """Taken from every species that can change, in concentration per time, even below zero."""
+    forgives: bool = False
+    """Whether a series that takes more than modest work is given up, and reads as not a number."""
 
     def readings(self, batch: Batch) -> Floats:
         readings = self.recorded(batch)
-        if not (is_defined := np.isfinite(readings)).all():
+        if not self.forgives and not (is_defined := np.isfinite(readings)).all():
             first = int(is_defined.argmin())
             name = batch.ports[batch.samples.port[first]]
             time = batch.samples.time[first]
@@ -91,14 +94,14 @@ class Accurate(OfNetwork):
         elif self._self_made:
             is_self_made = np.array([name in self._self_made for name in tables.states], np.uint32)
             wiring = wiring._replace(is_self_made=is_self_made)
-        width = 1 if len(batch.series) <= 2 and not self._is_small else _LANES
+        width = 1 if np.count_nonzero(batch.forks == 0) <= 2 and not self._is_small else _LANES
         timeline = _timeline(batch, width, switching_times(network, batch.samples.time.max(initial=0)))
         level = smallest_level(self.species, batch, [step.rate for step in network.steps if not step.factors])
         leaps = batch.has_long_rests or not self._is_small
         explicit = RungeKutta(
             self.tolerance, 1e-3 * self.tolerance * level, 1e-140, False, 5.0, _TABLEAU, leaps
         )
-        readings = np.empty(len(batch.samples.time))
+        readings = np.full(len(batch.samples.time), np.nan)
         return Passage(explicit, wiring, sparsity, constants, kicking, timeline, width, readings)
 
     def recorded(self, batch: Batch) -> Floats:
@@ -109,11 +112,16 @@ class Accurate(OfNetwork):
 
         def solve(groups: Sequence[tuple[int, int]], halt: Ints) -> None:
             attempts = in_turn(rows) if self._is_small else racing(rows, passage.timeline.clocks)
+            if self.forgives:
+                attempts = modest(passage.timeline.clocks, self.tolerance)
             for tracks in groups:
                 outcome = passage.solve(tracks, attempts, halt)
-                if isinstance(outcome, Breakdown):
+                if not isinstance(outcome, Breakdown):
+                    attempts = outcome
+                elif not self.forgives:
                     raise self._failure(self._prepared(batch.ports).tables, outcome.state, outcome.time)
-                attempts = outcome
+                elif outcome.status == DIVERGED:
+                    passage.solve_apart(tracks, modest(1, self.tolerance), halt)
 
         groups = passage.groups
         jobs = [groups[first : first + _GROUPS_A_JOB] for first in range(0, len(groups), _GROUPS_A_JOB)]

@@ -37,3 +37,10 @@ def racing(rows: int, clocks: int) -> list[Attempt]:
         at_start *= _GROWTH
         per_stop = min(_GROWTH * per_stop, most.per_stop)
     return [*attempts, Attempt(False, most), Attempt(True, most)]
+
+
+def modest(clocks: int, tolerance: float) -> list[Attempt]:
+    """The start of that race, for screens, where one hard series must not take the time of a thousand others."""
+    finer = max(1.0, (1e-3 / tolerance) ** (1 / 4))
+    last = Allowance(4000 * finer, 60 * finer / clocks)
+    return [*racing(1, clocks)[:6], Attempt(False, last), Attempt(True, last)]

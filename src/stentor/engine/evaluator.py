@@ -23,7 +23,14 @@ Method: TypeAlias = Callable[[Network, "Evaluator"], Simulator]
 
 
 def _accurately(network: Network, evaluator: "Evaluator") -> Simulator:
-    return Accurate(network, evaluator.tolerance, evaluator.workers, evaluator.deadline, evaluator.drain, evaluator.forgives)
+    return Accurate(
+        network,
+        evaluator.tolerance,
+        evaluator.workers,
+        evaluator.deadline,
+        evaluator.drain,
+        evaluator.forgives,
+    )
 
 
 @dataclass(frozen=True)
@@ -74,7 +81,9 @@ class Evaluator:
             return self.method(model, self)
         from stentor.engine.libroadrunner import RoadRunner
 
-        return RoadRunner(model.sbml, self.tolerance, self.deadline, model.per_level, model.per_time, self.forgives)
+        return RoadRunner(
+            model.sbml, self.tolerance, self.deadline, model.per_level, model.per_time, self.forgives
+        )
 
     def readings(self, network: Network, batch: Batch) -> Floats:
         return self.simulator(network).readings(batch)

@@ -207,7 +207,9 @@ class RoadRunner:
         require_dosable(self.assigned, batch.dosed)
         timeline = series_in_lanes(batch, 1)
         out = np.full(len(batch.samples.time), np.nan)
-        held = frozenset(batch.ports[port] for port in np.unique(batch.doses.port[batch.doses.action == HOLD]))
+        held = frozenset(
+            batch.ports[port] for port in np.unique(batch.doses.port[batch.doses.action == HOLD])
+        )
         in_task_units = [replace(each, initial=self.per_level * each.initial) for each in self.species]
         level = smallest_level(in_task_units, batch) / self.per_level
         for first, last in pairwise(timeline.bounds):
@@ -217,8 +219,8 @@ class RoadRunner:
                 runner.integrator.relative_tolerance = self.tolerance
                 runner.integrator.absolute_tolerance = 1e-3 * self.tolerance * level
                 with suppress(RuntimeError) if self.forgives else nullcontext():
-                  if first < last:
-                      self._live(runner, batch, timeline, range(first, last), out)
+                    if first < last:
+                        self._live(runner, batch, timeline, range(first, last), out)
         if not (self.forgives or np.isfinite(out).all()):
             raise SolverError("the model blows up: libroadrunner gives values that are not finite")
         return out

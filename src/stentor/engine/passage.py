@@ -74,3 +74,9 @@ class Passage(NamedTuple):
             ]
             if not attempts:
                 return Breakdown(status, when, space[: len(self.wiring.keys)])
+
+    def solve_apart(self, tracks: tuple[int, int], attempts: list[Attempt], halt: Ints) -> None:
+        """A lane that diverges stops its neighbours too. Alone, each gets as far as it can."""
+        alone = self._replace(timeline=self.timeline._replace(clocks=1), width=1)
+        for track in range(*tracks) if self.width > 1 else ():
+            alone.solve((track, track + 1), attempts, halt)

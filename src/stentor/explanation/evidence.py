@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from stentor.assays.design import Design
-from stentor.assays.outcome import Outcome
 from stentor.assays.examination import association_alone
+from stentor.assays.motifs import Motif, connection_density, find_motifs
+from stentor.assays.outcome import Outcome
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.scoring import Score
 from stentor.errors import SolverError
@@ -17,7 +18,6 @@ from stentor.explanation.analyses.elicitation import Elicitation, elicitation
 from stentor.explanation.analyses.extinction import extinction_curve
 from stentor.explanation.analyses.manipulations import importance, manipulations, pushed_courses, trial
 from stentor.explanation.analyses.memory import Memory, find_memory
-from stentor.assays.motifs import Motif, connection_density, find_motifs
 from stentor.explanation.analyses.roles import Roles, roles_of
 from stentor.explanation.specimen import SearchRecord, Specimen
 from stentor.model.network import Network

@@ -271,7 +271,13 @@ def flatten(
     )
 
 
-def unscored_batch(ports: Sequence[str], doses: DoseColumns, read: tuple[Ints, Ints, Floats], forks: Floats, least_level: float) -> Batch:
+def unscored_batch(
+    ports: Sequence[str],
+    doses: DoseColumns,
+    read: tuple[Ints, Ints, Floats],
+    forks: Floats,
+    least_level: float,
+) -> Batch:
     """For more series than could be written out one by one. `read` has each reading's series, port and time."""
     nothing = np.broadcast_to(0.0, len(read[0]))
     none, count = np.zeros(0, np.int32), len(forks)

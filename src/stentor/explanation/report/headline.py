@@ -1,7 +1,7 @@
 """The first thing that a network's page says: its verdict, its size and its mechanism, in words."""
 
-from stentor.assays.outcome import WORDS
 from stentor.assays.motifs import MOTIFS
+from stentor.assays.outcome import WORDS
 from stentor.explanation.evidence import Explanation
 
 

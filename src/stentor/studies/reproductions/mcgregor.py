@@ -6,6 +6,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from stentor.assays.motifs import (
+    connection_density,
+    density_of,
+    find_motifs,
+    has_output_as_trace,
+)
 from stentor.chemistry.given import candidate_for
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.scoring import reporting_batch, score
@@ -15,12 +21,6 @@ from stentor.evolution.run import evolution
 from stentor.explanation.analyses.beliefs import fit_beliefs, random_network
 from stentor.explanation.analyses.extinction import extinction_curve, extinction_in
 from stentor.explanation.analyses.memory import find_memory
-from stentor.assays.motifs import (
-    connection_density,
-    density_of,
-    find_motifs,
-    has_output_as_trace,
-)
 from stentor.explanation.analyses.stress import skill_by_period
 from stentor.formats import native
 from stentor.model.network import Network

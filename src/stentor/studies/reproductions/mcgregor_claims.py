@@ -7,10 +7,10 @@ from functools import partial
 
 import pandas as pd
 
+from stentor.assays.motifs import MOTIFS, census
 from stentor.engine.evaluator import Evaluator
 from stentor.explanation.analyses.beliefs import BeliefFit, fit_beliefs
 from stentor.explanation.analyses.manipulations import pushed_courses
-from stentor.assays.motifs import MOTIFS, census
 from stentor.formats import native
 from stentor.model.network import Network
 from stentor.simulation.courses import Course, courses, shown_series
