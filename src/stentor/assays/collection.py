@@ -83,7 +83,9 @@ def _row_of(assayed: Assay) -> dict[str, Any]:
     association, habituation = tests["association"], tests["habituation"]
     row: dict[str, Any] = {word: tests[behaviour].verdict for behaviour, word in _BEHAVIOURS.items()}
     row["reason"] = next((tests[name].detail for name in _BEHAVIOURS if tests[name].verdict is None), "")
-    row["cycle"] = assayed.cycle
+    row["start"] = (
+        "cycle" if assayed.cycle else "initial" if assayed.restless else assayed.design.start or "rest"
+    )
     row["effect"] = assayed.findings["association"].strength if association.verdict else association.effect
     row |= {role: association.used.get(role) for role in ("stimulus", "control", "output", "period", "gap")}
     row["doses"] = " ".join(f"{dose:.6g}" for dose in association.used.get("doses", {}).values())

@@ -25,7 +25,7 @@ class Design(Settings):
     width: float | None = Field(None, gt=0)
     trials: int | None = Field(None, ge=2, le=MOST_TRIALS)
     measure: Literal["peak", "area"] = "peak"
-    start: Literal["rest", "initial"] = "rest"
+    start: Literal["rest", "initial"] | None = None
     delivery: Literal["bolus", "hold", "clamp"] | None = None
     molecules: float | None = Field(None, gt=0)
     runs: int = Field(200, ge=10, le=100_000)

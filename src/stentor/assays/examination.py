@@ -36,12 +36,16 @@ TESTS = {
 
 @dataclass(frozen=True, eq=False)
 class Assay:
-    """After a screen, each behaviour is told for the species that show it best. `cycle` is an oscillator's."""
+    """After a screen, each behaviour is told for the species that show it best. `cycle` is an oscillator's.
+
+    `restless` says why any other model could not start from rest.
+    """
 
     findings: dict[str, Finding] = field(repr=False)
     design: Design = field(repr=False)
     nulls: list[Calibration] = field(default_factory=list)
     cycle: float | None = None
+    restless: str = ""
 
     @property
     def tests(self) -> dict[str, Outcome]:
@@ -86,6 +90,7 @@ class Assay:
             "habituates": self.habituates,
             "sensitises": self.sensitises,
             "cycle": self.cycle,
+            "restless": self.restless,
             "used": self.used,
             "tests": {name: each.to_data() for name, each in self.tests.items()},
             "nulls": [each.to_data() for each in self.nulls],
@@ -128,6 +133,7 @@ def examine(
         "association": association_finding,
         "sensitisation": lambda ranges, _: sensitisation_finding(ranges, is_one_of_many),
     }
+    start = ranges.subject.start
     findings, nulls = {}, []
     for behaviour, find in finders.items():
         progress(f"testing for {behaviour}", None)
@@ -138,7 +144,13 @@ def examine(
         if counts := _null_counts(ranges, finding, is_one_of_many):
             progress(f"screening null models for {behaviour}", None)
             nulls += calibrated(ranges.subject, finding, find, counts)
-    return Assay({name: findings[name] for name in TESTS}, design, nulls, ranges.subject.start.cycle or None)
+    return Assay(
+        {name: findings[name] for name in TESTS},
+        design,
+        nulls,
+        start.cycle or None,
+        str(start.restless or ""),
+    )
 
 
 def association_alone(network: Network, design: Design, evaluator: Evaluator) -> Outcome:

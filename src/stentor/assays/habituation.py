@@ -102,12 +102,18 @@ def recovered(
     """The response after each rest as a share of the first, and its error, as setups × rests × outputs."""
 
     def arms(setup: Setup) -> list[Arm]:
-        pulses = pulse_train(setup["trials"])
-        return [Arm("", pulses, "S", setup["trials"] + 1 + rest) for rest in rests_for(subject, setup)]
+        times = setup["trials"] + 1 + rests_for(subject, setup)
+        # Where the model drifts, only a naive one of the same age can say what there is to come back to.
+        trainings = [pulse_train(setup["trials"]), *([] if subject.start.is_steady else [{}])]
+        return [Arm("", pulses, "S", time) for pulses in trainings for time in times]
 
     size, error, *_ = respond(subject, setups, arms, Reading(outputs, _MOMENTS, CAREFUL))
-    first = np.maximum(train.rises[:, :1], 1e-300)
-    return train.direction[:, None] * size / first, np.hypot(error, train.errors[:, :1]) / first
+    size = train.direction[:, None] * size
+    first, first_error = train.rises[:, :1], train.errors[:, :1]
+    if not subject.start.is_steady:
+        (size, first), (error, first_error) = np.split(size, 2, axis=1), np.split(error, 2, axis=1)
+    first = np.where(first > subject.least_response, first, np.nan)
+    return size / first, np.hypot(error, first_error) / first
 
 
 def recovery_in(shares: Floats, errors: Floats, train: Train) -> Evidence:

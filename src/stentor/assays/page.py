@@ -77,6 +77,10 @@ def _summary(assay: Assay) -> list[str]:
         "Sensitises": assay.sensitises,
     }
     said = [" ".join(f"{word}: {WORDS[verdict]}." for word, verdict in verdicts.items())]
+    if assay.restless:
+        said.append(
+            f"The model has {assay.restless}. So the tests start from its initial levels, with controls of the same age."
+        )
     if not assay.used:
         return [*said, f"No test was run: {assay.tests['habituation'].detail}."]
     if assay.cycle:

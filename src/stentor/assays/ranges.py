@@ -84,9 +84,11 @@ class Ranges:
         unbound = np.fmin(3 * np.fmin.reduce(own[..., 1], axis=1), last / 30)
         shortest = np.where(np.isnan(clearing), unbound, _CLEARINGS[species.shape[1]] * clearing)
         shortest = np.maximum(shortest, max(2.5 * (design.gap or 0), 2 * (design.width or 0)))
+        if np.isfinite(longest := subject.start.longest_period):
+            shortest = np.fmin(shortest, longest / 10)
         if np.isnan(shortest).any():
             raise UntestableError("no response: a dose changes nothing that takes any time")
-        decades = np.log10(np.fmax(10.0, 3 * last / shortest))
+        decades = np.log10(np.fmax(10.0, np.minimum(3 * last, longest) / shortest))
         counts = np.minimum(most, np.round(per_decade * decades) + 1).astype(int)
         return [
             low * np.logspace(0, span, count)

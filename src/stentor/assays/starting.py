@@ -15,13 +15,15 @@ from stentor.model.network import Network
 from stentor.support.arrays import Floats
 from stentor.tasks.series import Series
 
-_TOLERANCE = 1e-8
+_TOLERANCE = 1e-7
+_CYCLES_OF_LEAD = 10
 
 
 class Start(NamedTuple):
     """`model` begins at these `levels`, or else comes to them after `lead`. `sizes` are the levels that are usual.
 
     An oscillator begins on its `cycle`, which takes that long. It is `steady` if nothing moves until it is dosed.
+    Any other model that is `restless` begins at its initial levels.
     """
 
     model: Network | ForeignModel
@@ -30,6 +32,12 @@ class Start(NamedTuple):
     lead: float = 0.0
     cycle: float = 0.0
     is_steady: bool = True
+    restless: RestlessError | None = None
+
+    @property
+    def longest_period(self) -> float:
+        """So that the longest experiment ends before the model runs away."""
+        return self.restless.horizon / 100 if self.restless else np.inf
 
 
 def starting_at(network: Network, levels: dict[str, float]) -> Network:
@@ -60,9 +68,9 @@ def _sizes(*states: dict[str, float]) -> dict[str, float]:
 
 
 def _on_its_cycle(model: Network | ForeignModel, simulator: Simulator, swings: OscillationError) -> Start:
-    if not isinstance(model, Network) or model.reads_time:
-        raise UntestableError(f"{swings}, and a model with events or a clock cannot be started on its cycle")
-    times = swings.horizon * np.linspace(0.9, 1, 4001)
+    if not isinstance(model, Network):
+        raise UntestableError(f"{swings}, and a model with events cannot be started on its cycle")
+    times = swings.horizon * np.linspace(0.5, 1, 8001)
     course = _course(simulator, times)
     watched = course[swings.species]
     rises = times[1:][np.diff((watched > (watched.min() + watched.max()) / 2).astype(int)) > 0]
@@ -70,15 +78,24 @@ def _on_its_cycle(model: Network | ForeignModel, simulator: Simulator, swings: O
         raise UntestableError(f"{swings}, with no regular cycle")
     levels = {name: float(each[-1]) for name, each in course.items()}
     sizes = _sizes({name: float(np.abs(each).max()) for name, each in course.items()})
-    return Start(
-        starting_at(model, levels), levels, sizes, cycle=float(np.diff(rises).mean()), is_steady=False
-    )
+    cycle = float(np.diff(rises).mean())
+    if model.reads_time:
+        return Start(
+            model,
+            _levels_at(simulator, _CYCLES_OF_LEAD * cycle),
+            sizes,
+            _CYCLES_OF_LEAD * cycle,
+            cycle,
+            False,
+        )
+    return Start(starting_at(model, levels), levels, sizes, 0.0, cycle, False)
 
 
-def start_of(model: Network | ForeignModel, evaluator: Evaluator, from_rest: bool) -> Start:
+def start_of(model: Network | ForeignModel, evaluator: Evaluator, asked: str | None) -> Start:
+    evaluator = replace(evaluator, forgives=True)
     simulator = evaluator.at(_TOLERANCE).simulator(model)
     initial = _levels_at(simulator, 0.0)
-    if not from_rest:
+    if asked == "initial":
         return Start(model, initial, _sizes(initial), is_steady=False)
     waste = waste_of(simulator)
     try:
@@ -86,7 +103,9 @@ def start_of(model: Network | ForeignModel, evaluator: Evaluator, from_rest: boo
     except OscillationError as swings:
         return _on_its_cycle(model, simulator, swings)
     except RestlessError as error:
-        raise UntestableError(str(error)) from None
+        if asked == "rest" or not error.horizon:
+            raise UntestableError(str(error)) from None
+        return Start(model, initial, _sizes(initial), is_steady=False, restless=error)
     if isinstance(model, Network):
         if below := [name for name in model.reacting - waste if reached[name] < 0]:
             raise UntestableError(f"no resting state: {min(below)} would have to be below zero")

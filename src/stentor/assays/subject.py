@@ -44,7 +44,7 @@ class Subject:
                 raise StentorError(
                     f"{name} is set by a rule, so it cannot be dosed; dose what the rule reads"
                 )
-        start = start_of(model, evaluator, design.start == "rest")
+        start = start_of(model, evaluator, design.start)
         deliveries = deliveries_of(simulator, start.levels)
         if design.delivery:
             deliveries = dict.fromkeys(deliveries, Delivery(design.delivery))

@@ -58,7 +58,7 @@ def _measure(subject: Subject, stimuli: Sequence[int]) -> dict[int, TimeScales]:
     scales: dict[int, TimeScales] = {}
     reading = Reading(range(len(subject.names)), _MOMENTS, CAREFUL)
     lives = [Life({"S": np.zeros(1)}, [0.0]), Life({}, [0.0])]
-    for horizon in _HORIZONS:
+    for horizon in np.unique(np.minimum(_HORIZONS, 100 * subject.start.longest_period))[::-1]:
         if not (left := [each for each in stimuli if each not in scales]):
             break
         doses = subject.design.dose or subject.scales[left]
@@ -84,7 +84,8 @@ def with_time_scales(subject: Subject, stimuli: Sequence[int]) -> tuple[Subject,
     lasting = [
         place
         for place, each in scales.items()
-        if np.isnan(each.clearing) and subject.deliveries[subject.names[place]].kind == BOLUS
+        if not 10 * each.clearing < subject.start.longest_period
+        and subject.deliveries[subject.names[place]].kind == BOLUS
     ]
     if subject.design.delivery or not lasting:
         return subject, scales

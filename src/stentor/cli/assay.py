@@ -28,9 +28,7 @@ def command(
     ] = None,
     trials: Annotated[int | None, Option(help="In training.  [default: 10 pairings, or 32 stimuli]")] = None,
     measure: Annotated[str | None, Option(help="A response is a peak or an area.  [default: peak]")] = None,
-    start: Annotated[
-        str | None, Option(help="From rest, or from the initial levels.  [default: rest]")
-    ] = None,
+    start: Annotated[str | None, Option(help="rest, or initial.  [default: rest, if there is one]")] = None,
     delivery: Annotated[
         str | None, Option(help="bolus, hold or clamp.  [default: what does not pile up]")
     ] = None,

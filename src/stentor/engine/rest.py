@@ -13,21 +13,26 @@ from stentor.support.arrays import Floats
 from stentor.tasks.series import Series
 
 DECADES = 10.0 ** np.arange(-9, 13)
+_RUNAWAY = 1e4
+"""Times the highest initial level."""
 _LATEST_SURPRISE = 1e8
 """Calm is no proof of rest where events, a clock or a ruled parameter may yet act, so we look this far."""
 
 
 class RestlessError(StentorError):
-    """The model has no resting state."""
+    """The model has no resting state. Up to `horizon` it can be solved, and has not run away."""
+
+    def __init__(self, reason: str, horizon: float = 0.0) -> None:
+        super().__init__(f"no resting state: {reason}")
+        self.horizon = horizon
 
 
 class OscillationError(RestlessError):
     """It swings on for ever, as seen in `species` up to `horizon`."""
 
     def __init__(self, species: str, horizon: float) -> None:
-        super().__init__(f"no resting state: {species} oscillates")
+        super().__init__(f"{species} oscillates", horizon)
         self.species = species
-        self.horizon = horizon
 
 
 class Rest(NamedTuple):
@@ -53,7 +58,7 @@ def rest_of(simulator: Simulator, ignored: Collection[str] = ()) -> Rest:
     network = simulator.network if isinstance(simulator, OfNetwork) else None
     names = list(dict.fromkeys([*ids, *(network.rate_rules if network else ())]))
     if not names:
-        raise RestlessError("no resting state: the model has nothing that could rest")
+        raise RestlessError("the model has nothing that could rest")
     is_set_by_species = network is not None and network.is_set_by_species
     steady_states = None
     if network and is_set_by_species and network.assignments.keys().isdisjoint(ids):
@@ -70,11 +75,21 @@ def rest_of(simulator: Simulator, ignored: Collection[str] = ()) -> Rest:
     before = np.zeros(len(names))
     swung = np.zeros(len(names), bool)
     calm_since = np.inf
+    runaway = _RUNAWAY * peak.max() or np.inf
+    orderly_until, last = 0.0, peak
     for horizon in DECADES.tolist():
         times = np.linspace(horizon / 10, horizon, 97)
         levels = trajectories(simulator.readings, names, [Series("", horizon)], times)[0]
+        if np.isnan(levels[watched]).any():  # Only a simulator that forgives gives this.
+            if calm_since < horizon / 100:
+                return resting(last, calm_since)
+            if (swinging := swung & (before > 1e-3)).any():
+                raise OscillationError(names[int(swinging.argmax())], horizon / 10)
+            raise RestlessError(f"it blows up or cannot be solved before time {horizon:g}", orderly_until)
+        last = levels[:, -1]
         peak = np.maximum(peak, np.abs(levels).max(axis=1))
         scales = np.maximum(peak, 1e-9 * peak.max() + 1e-300)
+        orderly_until = horizon if peak[watched].max(initial=0) <= runaway else orderly_until
         drift = np.ptp(levels[:, 48:], axis=1) / scales * watched
         if steady_states and (steady := steady_states.near(levels[:, -1], scales)) is not None:
             return resting(steady, horizon)
@@ -90,4 +105,4 @@ def rest_of(simulator: Simulator, ignored: Collection[str] = ()) -> Rest:
         if (lasting := swings & swung & (drift > 1e-3) & (drift > 0.8 * before)).any():
             raise OscillationError(names[int(lasting.argmax())], horizon)
         before, swung = drift, swings
-    raise RestlessError(f"no resting state: {names[int(drift.argmax())]} keeps changing")
+    raise RestlessError(f"{names[int(before.argmax())]} keeps changing", orderly_until)
