@@ -2,8 +2,10 @@
 
 Each gets the loosest tolerance at which it comes within `GOAL` of a reference. A single trajectory includes
 loading the model. The protocols, each a bolus at a random time, are timed warm.
+Short times are the best of three.
 """
 
+import gc
 import logging
 import sys
 import time
@@ -27,7 +29,9 @@ from stentor.tasks.batch import flatten
 GOAL = 1e-5
 PROTOCOLS = 200
 BANDS = (range(5, 15), range(15, 40), range(40, 100), range(100, 301))
-MODELS_A_BAND = 9
+MODELS_A_BAND = 8
+LONG_ENOUGH = 0.5
+"""Seconds. What takes longer is timed once."""
 
 
 class Stentor:
@@ -39,9 +43,8 @@ class Stentor:
         return trajectories(self.simulator.recorded, names, [Series("", TIMES[-1])], TIMES)[0]
 
     def protocols(self, dosed, read, boluses):
-        series = [
-            Series("", TIMES[-1], {dosed: Doses(*each)}, targets={read: Targets(TIMES)}) for each in boluses
-        ]
+        targets = {read: Targets(TIMES)}
+        series = [Series("", TIMES[-1], {dosed: Doses(*each)}, targets=targets) for each in boluses]
         return self.simulator.readings(flatten(series)).reshape(len(boluses), -1)
 
 
@@ -123,6 +126,7 @@ RIVALS = (Libroadrunner, Copasi, Bngsim)
 
 
 def timed(work):
+    gc.collect()
     began = time.perf_counter()
     result = work()
     return time.perf_counter() - began, result
@@ -137,10 +141,12 @@ def measured(simulator, path, network, wanted, boluses):
     for tolerance in 10.0 ** -np.arange(4, 11):
         single, course = timed(lambda: simulator(path, tolerance, floor).course(names))
         if course.shape == wanted.shape and distance(course, wanted) <= GOAL:
-            again, _ = timed(lambda: simulator(path, tolerance, floor).course(names))
+            again = min(timed(lambda: simulator(path, tolerance, floor).course(names))[0] for _ in range(2))
             loaded = simulator(path, tolerance, floor)
             loaded.protocols(names[0], names[-1], boluses[:3])
             many, readings = timed(lambda: loaded.protocols(names[0], names[-1], boluses))
+            for _ in range(2 if many < LONG_ENOUGH else 0):
+                many = min(many, timed(lambda: loaded.protocols(names[0], names[-1], boluses))[0])
             return min(single, again), many, readings
     return np.nan, np.nan, None
 
@@ -173,7 +179,7 @@ def race(path, network):
 def main(paths):
     """The first models, in a shuffled order, that fall in each band of size."""
     counts, rows = dict.fromkeys(BANDS, 0), []
-    for path in np.random.default_rng(0).permutation(paths):
+    for path in np.random.default_rng(1).permutation(paths):
         try:
             network = stentor.load(path)
         except stentor.StentorError:
@@ -196,6 +202,7 @@ def main(paths):
 
 if __name__ == "__main__":
     describe_machine()
+    gc.freeze()  # Or the collector would spend our time on the objects of four libraries.
     logging.disable()
     warnings.simplefilter("ignore")
     main(sorted(Path(sys.argv[1]).rglob("*.xml")))

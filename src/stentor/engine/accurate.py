@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from stentor.engine.attempts import FEW_SPECIES, in_turn, racing
+from stentor.engine.attempts import FEW_SPECIES, Attempt, in_turn, racing
 from stentor.engine.halting import require_time_left, run_until
 from stentor.engine.kicks import wired_kicking
 from stentor.engine.kinetics import rows_needed
@@ -17,7 +17,7 @@ from stentor.engine.passage import Breakdown, Passage
 from stentor.engine.simulator import OfNetwork, smallest_level
 from stentor.engine.sparsity import Sparsity, sparsity_of
 from stentor.engine.steppers import DORMAND_PRINCE, RungeKutta
-from stentor.engine.switches import switching_times
+from stentor.engine.switches import Switches, switching_times
 from stentor.engine.timeline import series_on_own_clocks
 from stentor.errors import SolverError
 from stentor.model.self_made import self_made
@@ -71,6 +71,10 @@ class Accurate(OfNetwork):
         return prepared
 
     @cached_property
+    def _switching_times(self) -> Switches:
+        return lru_cache(maxsize=8)(partial(switching_times, self.network))
+
+    @cached_property
     def _self_made(self) -> set[str]:
         return self_made(self.network)
 
@@ -92,7 +96,7 @@ class Accurate(OfNetwork):
             is_self_made = np.array([name in self._self_made for name in tables.states], np.uint32)
             wiring = wiring._replace(is_self_made=is_self_made)
         width = 1 if len(batch.series) <= 2 and not self._is_small else _LANES
-        timeline = _timeline(batch, width, switching_times(network, batch.samples.time.max(initial=0)))
+        timeline = _timeline(batch, width, self._switching_times(batch.samples.time.max(initial=0)))
         level = smallest_level(self.species, batch, [step.rate for step in network.steps if not step.factors])
         leaps = batch.has_long_rests or not self._is_small
         explicit = RungeKutta(
@@ -107,17 +111,23 @@ class Accurate(OfNetwork):
         passage = self._passage(batch)
         rows = rows_needed(passage.wiring) + passage.sparsity.rows_needed
 
-        def solve(groups: Sequence[tuple[int, int]], halt: Ints) -> None:
-            attempts = in_turn(rows) if self._is_small else racing(rows, passage.timeline.clocks)
+        attempts = in_turn(rows) if self._is_small else racing(rows, passage.timeline.clocks)
+        groups = passage.groups
+
+        def solve(groups: Sequence[tuple[int, int]], halt: Ints) -> list[Attempt]:
+            left = attempts
             for tracks in groups:
-                outcome = passage.solve(tracks, attempts, halt)
+                outcome = passage.solve(tracks, left, halt)
                 if isinstance(outcome, Breakdown):
                     raise self._failure(self._prepared(batch.ports).tables, outcome.state, outcome.time)
-                attempts = outcome
+                left = outcome
+            return left
 
-        groups = passage.groups
-        jobs = [groups[first : first + _GROUPS_A_JOB] for first in range(0, len(groups), _GROUPS_A_JOB)]
         require_time_left(self.deadline)
+        if len(groups) > _GROUPS_A_JOB and not self._is_small:
+            # The first group runs the race for all the others.
+            (attempts,) = run_until(self.deadline, self.workers, solve, [[groups.pop(0)]])
+        jobs = [groups[first : first + _GROUPS_A_JOB] for first in range(0, len(groups), _GROUPS_A_JOB)]
         run_until(self.deadline, self.workers, solve, jobs)
         return passage.readings
 

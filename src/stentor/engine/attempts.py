@@ -3,6 +3,7 @@
 Steps are counted and never timed, so the choice is the same on any machine and with any number of workers.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from stentor.engine.kernel import Allowance
@@ -12,7 +13,6 @@ FEW_SPECIES = 24
 _EXPLICIT_STEPS = Allowance(20_000.0, 30.0)
 _WORK_FOR_A_CANDIDATE, _MOST_WORK = 1e8, 2e9
 """In steps × rows. A search must soon give up on a candidate, and a user's large model may take many seconds."""
-_COST_OF_AN_IMPLICIT_STEP = 2.0
 _GROWTH = 3.0
 
 
@@ -27,13 +27,20 @@ def in_turn(rows: int) -> list[Attempt]:
 
 
 def racing(rows: int, clocks: int) -> list[Attempt]:
-    """Both methods get equal work, and then more, until one finishes. So neither can cost much more than the other."""
+    """Both methods get as many steps, and then more, until one finishes."""
     most = Allowance(_MOST_WORK / rows, 100.0)
     attempts = []
     at_start, per_stop = 400.0, 4.0 / clocks
     while at_start < most.at_start / _GROWTH:
-        fewer = Allowance(at_start / _COST_OF_AN_IMPLICIT_STEP, per_stop / _COST_OF_AN_IMPLICIT_STEP)
-        attempts += [Attempt(False, Allowance(at_start, per_stop)), Attempt(True, fewer)]
+        attempts += [Attempt(is_implicit, Allowance(at_start, per_stop)) for is_implicit in (False, True)]
         at_start *= _GROWTH
         per_stop = min(_GROWTH * per_stop, most.per_stop)
     return [*attempts, Attempt(False, most), Attempt(True, most)]
+
+
+def without_the_laggard(attempts: list[Attempt], reached: Mapping[bool, float]) -> list[Attempt]:
+    """A method that got under half as far as the other sits out a round. `reached` is by `is_implicit`."""
+    if len(reached) < 2 or len(attempts) < 3 or 2 * min(reached.values()) > max(reached.values()):
+        return attempts
+    leader = reached[True] > reached[False]
+    return [each for each in attempts[:2] if each.is_implicit == leader] + attempts[2:]

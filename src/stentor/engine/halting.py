@@ -10,7 +10,7 @@ import numpy as np
 
 from stentor.errors import TimeLimitError
 from stentor.support.arrays import Ints
-from stentor.support.workers import Job, Workers
+from stentor.support.workers import Done, Job, Workers
 
 NEVER = np.zeros(1, np.int64)
 
@@ -21,19 +21,18 @@ def require_time_left(deadline: float) -> None:
 
 
 def run_until(
-    deadline: float, workers: Workers, solve: Callable[[Job, Ints], object], jobs: Sequence[Job]
-) -> None:
+    deadline: float, workers: Workers, solve: Callable[[Job, Ints], Done], jobs: Sequence[Job]
+) -> list[Done]:
     """Gives each job a flag, which is raised at the deadline or on Ctrl-C. Only the main thread sees that."""
     workers = workers.available
 
-    def work(halt: Ints) -> object:
+    def work(halt: Ints) -> list[Done]:
         return workers.map(lambda job: solve(job, halt), jobs)
 
     if deadline == math.inf and threading.current_thread() is not threading.main_thread():
-        work(NEVER)
-        return
+        return work(NEVER)
     halt = np.zeros(1, np.int64)
-    outcome = Future[object]()
+    outcome = Future[list[Done]]()
 
     def run() -> None:
         try:
@@ -45,6 +44,6 @@ def run_until(
     try:
         while not wait([outcome], min(0.2, max(0.0, deadline - time.monotonic()))).done:
             require_time_left(deadline)
-        outcome.result()
+        return outcome.result()
     finally:
         halt[0] = 1

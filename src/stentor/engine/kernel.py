@@ -15,6 +15,7 @@ from stentor.engine.passing import Itinerary, next_stop, until_reading
 from stentor.engine.sparsity import Sparsity
 from stentor.engine.steppers import Euler, RungeKutta
 from stentor.engine.switches import SWITCH_MARGIN
+from stentor.engine.tape import has_conditions
 from stentor.engine.timeline import Timeline
 from stentor.engine.wiring import Wiring
 from stentor.support.arrays import Floats, Ints
@@ -81,8 +82,8 @@ def walk(
     memory, place, now = pointer(remembered), pointer(places), pointer(stops)
     has_time = wiring.has_time and is_general
     way = Itinerary(times, entries, ports, out, place, pointer(departures), now)
-    # A model that reads the time may hold a smooth pulse, which a long step would pass over unseen.
-    reads_in_passing = len(generality) > 1 and not has_time
+    # Laws that read the time or have conditions may hold a pulse, which a long step would pass over unseen.
+    reads_in_passing = len(generality) > 1 and not (has_time or has_conditions(wiring.tape))
     halted = pointer(halt)
     reach = 1 + 3 * SWITCH_MARGIN if has_time else 1.0
     for first_track in range(tracks[0], tracks[1], clocks):

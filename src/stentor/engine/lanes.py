@@ -164,7 +164,7 @@ def _lanes_among(*kinds: Any) -> Any:
     return next((kind for kind in kinds if isinstance(kind, LanesType)), None)
 
 
-def _emitter(build: Callable[..., Any], join: Any = None) -> Any:
+def emitter(build: Callable[..., Any], join: Any = None) -> Any:
     """Applies `build` to each part of the operands, any of which may be a plain number. `join` reduces the parts."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -182,14 +182,14 @@ def _lanewise(build: Callable[[Any, Any, Any], Any], result: Any = None, join: A
 
     @intrinsic
     def operation(_: Any, left: Any, right: Any) -> Any:
-        return (result or _lanes_among(left, right))(left, right), _emitter(build, join)
+        return (result or _lanes_among(left, right))(left, right), emitter(build, join)
 
     return operation
 
 
 def _define(instruction: str, *operators: Any) -> None:
     # "contract" lets a multiplication and an addition fuse. Nothing is reordered.
-    emit = _emitter(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract",)))
+    emit = emitter(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract",)))
     for each in operators:
         type_callable(each)(lambda _: lambda left, right: _lanes_among(left, right))
         lower_builtin(each, LanesType, types.Any)(emit)
@@ -248,7 +248,7 @@ def _blend(builder: Any, mask: Any, if_set: Any, otherwise: Any) -> Any:
 @intrinsic
 def choose(_: Any, mask: Any, if_set: Any, otherwise: Any) -> Any:
     """Lane by lane, by whether the mask is above zero."""
-    return mask(mask, if_set, otherwise), _emitter(_blend)
+    return mask(mask, if_set, otherwise), emitter(_blend)
 
 
 @intrinsic
@@ -259,7 +259,13 @@ def lanes_below(_: Any, left: Any, right: Any) -> Any:
         word = ir.IntType(64)
         bits = word(0)
         for part, pair in enumerate(
-            zip(*(_vectors(context, builder, each, left, left) for each in arguments), strict=True)
+            zip(
+                *(
+                    _vectors(context, builder, *each, left)
+                    for each in zip(arguments, (left, right), strict=True)
+                ),
+                strict=True,
+            )
         ):
             own = builder.bitcast(builder.fcmp_ordered("<", *pair), ir.IntType(left.width))
             bits = builder.or_(bits, builder.shl(builder.zext(own, word), word(part * left.width)))
@@ -286,7 +292,7 @@ def _through_single_bits(to_bits: bool) -> Any:
 
     @intrinsic
     def operation(_: Any, lanes: Any) -> Any:
-        return lanes(lanes), _emitter(build)
+        return lanes(lanes), emitter(build)
 
     return operation
 

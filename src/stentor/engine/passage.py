@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stentor.engine.attempts import Attempt
+from stentor.engine.attempts import Attempt, without_the_laggard
 from stentor.engine.clocks import HALTED, OUT_OF_STEPS, SOLVED
 from stentor.engine.kernel import walk
 from stentor.engine.kicks import Kicking
@@ -49,6 +49,7 @@ class Passage(NamedTuple):
         """Gives the attempts from the one that worked, for the next group."""
         rows = rows_needed(self.wiring) + self.sparsity.rows_needed
         space = np.empty((rows, 1)) if self.width == 1 else empty_rows(rows, np.float64)
+        reached: dict[bool, float] = {}
         while True:
             is_implicit, allowance = attempts[0]
             status, when = walk(
@@ -72,5 +73,8 @@ class Passage(NamedTuple):
             attempts = [
                 each for each in attempts[1:] if status == OUT_OF_STEPS or each.is_implicit != is_implicit
             ]
+            reached[is_implicit] = when
+            if is_implicit and status == OUT_OF_STEPS:
+                attempts, reached = without_the_laggard(attempts, reached), {}
             if not attempts:
                 return Breakdown(status, when, space[: len(self.wiring.keys)])

@@ -77,7 +77,7 @@ def rest_of(simulator: Simulator, ignored: Collection[str] = ()) -> Rest:
         is_over = is_fading or (horizon >= 1e6 and (drift < 1e-7).all())
         if is_calm and is_over and (is_set_by_species or horizon >= _LATEST_SURPRISE):
             return resting(levels[:, -1], calm_since)
-        swings = (np.diff(np.sign(np.diff(levels)), axis=1) != 0).sum(axis=1) > 12
+        swings = np.abs(np.diff(levels)).sum(axis=1) > 8 * np.ptp(levels, axis=1)
         if (lasting := swings & swung & (drift > 1e-3) & (drift > 0.8 * before)).any():
             raise RestlessError(f"no resting state: {names[int(lasting.argmax())]} oscillates")
         before, swung = drift, swings

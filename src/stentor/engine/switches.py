@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from stentor.model.formula import TIME, Formula, evaluate, names_in, parts_of
+from stentor.model.formula import TIME, Formula, evaluate, names_in, parts_of, substituted
 from stentor.model.network import Network
 from stentor.model.parameters import formulas_of
 from stentor.support.arrays import Floats
@@ -42,32 +42,39 @@ def conditions_on_time(network: Network) -> set[Formula]:
     }
 
 
+def _switches_of(condition: Formula, rules: tuple[tuple[str, Formula], ...], until: float) -> list[float]:
+    """For a condition that reads only time and these rules."""
+
+    def state_at(times: Floats) -> Floats:
+        values: dict[Any, Any] = {TIME: times}
+        for name, formula in rules:
+            values[name] = evaluate(formula, values)
+        return np.broadcast_to(np.nan_to_num(evaluate(condition, values)), times.shape)
+
+    grid = np.linspace(0, until, _GRID + 1)
+    states = state_at(grid)
+    places = np.flatnonzero(np.diff(states))
+    early, late, before = grid[places], grid[places + 1], states[places, None]
+    # Each round cuts the interval in 32, since a round costs much the same however many times it tries.
+    for _ in range(8 if len(places) else 0):
+        times = np.linspace(early, late, 33, axis=1)
+        first = np.maximum(1, (state_at(times) != before).argmax(axis=1))
+        early, late = times[np.arange(len(first)), first - 1], times[np.arange(len(first)), first]
+    return [*(early * (1 - SWITCH_MARGIN)).tolist(), *(late * (1 + SWITCH_MARGIN)).tolist()]
+
+
 def switching_times(network: Network, until: float) -> tuple[float, ...]:
     if not (conditions := conditions_on_time(network)):
         return ()
-    assigned = _assigned_by_time(network)
-
-    def values_at(times: Floats) -> dict[Any, Any]:
-        values: dict[Any, Any] = {TIME: times, **network.constants}
-        for name, formula in assigned.items():
-            values[name] = evaluate(formula, values)
-        return values
-
-    grid = np.linspace(0, until, _GRID + 1)
-    on_grid, switches = values_at(grid), []
+    assigned = {
+        name: substituted(each, network.constants) for name, each in _assigned_by_time(network).items()
+    }
+    switches = set()
     for condition in conditions:
-        states = np.nan_to_num(evaluate(condition, on_grid))
-        places = np.flatnonzero(np.diff(states))
-        early = grid[places]
-        late = grid[places + 1]
-        before = states[places]
-        for _ in range(40 if len(places) else 0):
-            middle = (early + late) / 2
-            is_before = evaluate(condition, values_at(middle)) == before
-            early = np.where(is_before, middle, early)
-            late = np.where(is_before, late, middle)
-        switches += [early * (1 - SWITCH_MARGIN), late * (1 + SWITCH_MARGIN)]
-    return tuple(np.unique(np.concatenate(switches)).tolist())
+        needed = network.behind([condition])
+        rules = tuple((name, formula) for name, formula in assigned.items() if name in needed)
+        switches.update(_switches_of(substituted(condition, network.constants), rules, until))
+    return tuple(sorted(switches))
 
 
 Switches: TypeAlias = Callable[[float], tuple[float, ...]]

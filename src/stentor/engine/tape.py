@@ -5,8 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from stentor.engine.lanes import Pointer, Rows, choose, inlined, is_below, numbers
+from stentor.engine.lanes import (
+    Pointer,
+    Rows,
+    choose,
+    inlined,
+    is_below,
+    lanes_below,
+    larger,
+    magnitude,
+    numbers,
+    smaller,
+)
+from stentor.engine.powers import LARGEST, LARGEST_EXPONENT, SMALLEST, exponential, logarithm
 from stentor.support.arrays import Floats, Ints
 
 ADD, SUBTRACT, MULTIPLY, DIVIDE, LESS, CHOOSE = range(6)
@@ -35,6 +48,14 @@ def empty_tape(dtype: type) -> Tape:
 
 
 @inlined
+def has_conditions(tape: Tape) -> bool:
+    found = False
+    for number in range(tape.end_of_laws):
+        found |= tape.operations[4 * number] == LESS or tape.operations[4 * number] == FLOOR
+    return found
+
+
+@inlined
 def _function(code: int, a: float, b: float) -> float:
     if code == POWER:
         # A level that a step has taken a hair below zero must not spoil a Hill law.
@@ -58,6 +79,22 @@ def _function(code: int, a: float, b: float) -> float:
     return math.gamma(a + 1)
 
 
+@inlined
+def _smooth(code: int, x: Rows, a: int, b: int, row: int) -> int:
+    """A power, an exponential or a logarithm. Gives a bit for each lane in which it is right."""
+    exponent, is_right = x[a], -1
+    if code != EXP:
+        exponent = logarithm(smaller(larger(x[a], SMALLEST), LARGEST))
+        is_right = lanes_below(0.0 * exponent + SMALLEST, x[a]) & lanes_below(x[a], LARGEST)
+    if code == LN:
+        x[row] = exponent
+        return is_right
+    if code == POWER:
+        exponent = exponent * x[b]
+    x[row] = exponential(larger(smaller(exponent, LARGEST_EXPONENT), -LARGEST_EXPONENT))
+    return is_right & lanes_below(magnitude(exponent), LARGEST_EXPONENT)
+
+
 @njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def play(operations: Pointer, first: int, last: int, x: Rows, first_row: int, lanes: int) -> None:
     """It is not inlined, so that networks of mass action pay nothing for it."""
@@ -79,5 +116,10 @@ def play(operations: Pointer, first: int, last: int, x: Rows, first_row: int, la
         elif code == CHOOSE:
             x[row] = choose(x[operations[at + 3]], x[a], x[b])
         else:
-            for lane in range(lanes):
+            left = (1 << lanes) - 1
+            if code <= LN and lanes > 1:
+                left &= ~_smooth(code, x, a, b, row)
+            while left:
+                lane = trailing_zeros(left)
+                left &= left - 1
                 numbers(x, row)[lane] = _function(code, numbers(x, a)[lane], numbers(x, b)[lane])

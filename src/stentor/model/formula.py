@@ -68,7 +68,7 @@ OPERATIONS: dict[str, Operation] = {
 
 def apply(operation: str, *arguments: Formula) -> Formula:
     """The operation on its arguments, with what is plain arithmetic already done."""
-    if all(isinstance(each, float) for each in arguments):
+    if isinstance(arguments[-1], float) and all(isinstance(each, float) for each in arguments):
         with np.errstate(all="ignore"):
             return float(OPERATIONS[operation].compute(*arguments))
     if operation in ("+", "*"):
@@ -150,6 +150,8 @@ def parts_of(formula: Formula) -> list[Formula]:
 
 def names_in(formula: Formula) -> set[Any]:
     """With `TIME` among them if it is there."""
+    if not isinstance(formula, tuple):
+        return {formula} if isinstance(formula, str) else set()
     return {part for part in parts_of(formula) if isinstance(part, str) or part == TIME}
 
 
@@ -169,5 +171,7 @@ def evaluate(formula: Formula, values: Mapping[Any, Any]) -> Any:
             return values[part]
         return OPERATIONS[part[0]].compute(*map(value, part[1:])) if isinstance(part, tuple) else part
 
+    if not isinstance(formula, tuple):
+        return value(formula)
     with np.errstate(all="ignore"):
         return value(formula)

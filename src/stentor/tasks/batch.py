@@ -262,20 +262,25 @@ def flatten(
 
 
 def _columns(rows: Iterable[tuple[ArrayLike, ...]], width: int) -> Floats:
-    sized = [(np.size(row[0]), row) for row in rows]
+    sized = [(np.asarray(row[0]).size, row) for row in rows]
     total = sum(size for size, _ in sized)
     if total > MOST_SAMPLES:
         raise StentorError(f"that asks for {total:,} readings; the limit is {MOST_SAMPLES:,}")
-    columns, at = np.empty((width, total)), 0
-    for size, row in sized:
-        try:
-            for column, values in enumerate(row):
-                columns[column, at : at + size] = values
-        except (ValueError, TypeError):
-            raise StentorError(
-                f"a series with {size} times needs one number, or {size}, beside them"
-            ) from None
-        at += size
+    sizes = [size for size, _ in sized]
+    columns = np.empty((width, total))
+    for column, given in zip(columns, zip(*(row for _, row in sized), strict=True), strict=False):
+        if set(map(type, given)) <= {int, float}:
+            column[:] = np.repeat(given, sizes)
+            continue
+        at = 0
+        for size, values in zip(sizes, given, strict=True):
+            try:
+                column[at : at + size] = values
+            except (ValueError, TypeError):
+                raise StentorError(
+                    f"a series with {size} times needs one number, or {size}, beside them"
+                ) from None
+            at += size
     return columns
 
 
