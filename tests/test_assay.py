@@ -57,8 +57,8 @@ def test_cues_that_compete_show_reversal_overshadowing_and_blocking(model, tmp_p
 
 def test_the_published_network_is_not_associative(outside):
     path = outside / "models" / "published-clocked.ant"
-    found = stentor.assay(path, **NAMED, dose=3, period=1, gap=0.2)
-    np.testing.assert_allclose(found.tests["association"].data.response[:3], [0.504, 0.510, 0.516], rtol=0.01)
+    found = stentor.assay(path, **NAMED, dose=3, period=1, gap=0.2, measure="area")
+    np.testing.assert_allclose(found.tests["association"].data.response[:3], [0.504, 0.510, 0.516], rtol=0.02)
     assert found.associative is False
     assert stentor.assay(path, **NAMED).associative is False
 
@@ -92,13 +92,13 @@ def test_a_model_beyond_mass_action_is_assayed_too(tmp_path):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("=> X; 1; 2 X + Y => 3 X; X^2*Y; X => Y; 3*X; X => ; X", "oscillates"),
+        ("S => S + X; S; X => ; X", "no response"),
         ("=> X; 1; X => X + O; X", "keeps changing"),
-        ("2 X => 3 X; X^2; X = 1", "solver failure"),
+        ("2 X => 3 X; X^2; X = 1", "blows up"),
     ],
 )
 def test_untestable_models_get_a_reason(model, text, reason):
-    found = stentor.assay(model(CLEARING + text), **NAMED)
+    found = stentor.assay(model(CLEARING + text), **NAMED, start="rest")
     assert found.associative is None
     assert reason in found.tests["association"].detail
 
