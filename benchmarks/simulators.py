@@ -27,7 +27,7 @@ from stentor.engine.trajectory import trajectories
 from stentor.tasks.batch import flatten
 
 GOAL = 1e-5
-PROTOCOLS = 200
+PROTOCOLS, FEW = 200, 8
 BANDS = (range(5, 15), range(15, 40), range(40, 100), range(100, 301))
 MODELS_A_BAND = 8
 LONG_ENOUGH = 0.5
@@ -132,6 +132,19 @@ def timed(work):
     return time.perf_counter() - began, result
 
 
+def protocols_timed(loaded, names, boluses):
+    """A rival runs one protocol after another, so a slow one is timed on the first few and scaled up."""
+
+    def run(count):
+        return timed(lambda: loaded.protocols(names[0], names[-1], boluses[:count]))
+
+    run(1)
+    if not isinstance(loaded, Stentor) and (few := run(FEW))[0] * PROTOCOLS / FEW > 4 * LONG_ENOUGH:
+        return few[0] * PROTOCOLS / FEW, few[1]
+    seconds, readings = run(PROTOCOLS)
+    return min([seconds, *(run(PROTOCOLS)[0] for _ in range(2) if seconds < LONG_ENOUGH)]), readings
+
+
 def measured(simulator, path, network, wanted, boluses):
     """Seconds for one trajectory and for the protocols, and the protocols' readings."""
     names = sorted(network.reacting, key=lambda name: (-network[name].initial, name))
@@ -142,12 +155,7 @@ def measured(simulator, path, network, wanted, boluses):
         single, course = timed(lambda: simulator(path, tolerance, floor).course(names))
         if course.shape == wanted.shape and distance(course, wanted) <= GOAL:
             again = min(timed(lambda: simulator(path, tolerance, floor).course(names))[0] for _ in range(2))
-            loaded = simulator(path, tolerance, floor)
-            loaded.protocols(names[0], names[-1], boluses[:3])
-            many, readings = timed(lambda: loaded.protocols(names[0], names[-1], boluses))
-            for _ in range(2 if many < LONG_ENOUGH else 0):
-                many = min(many, timed(lambda: loaded.protocols(names[0], names[-1], boluses))[0])
-            return min(single, again), many, readings
+            return min(single, again), *protocols_timed(simulator(path, tolerance, floor), names, boluses)
     return np.nan, np.nan, None
 
 
@@ -170,7 +178,11 @@ def race(path, network):
     row = {"model": path.stem[-4:], "species": len(network.species), "one (s)": one, "200 (s)": many}
     for rival in RIVALS:
         their_one, their_many, readings = results[rival]
-        agrees = readings is not None and many < np.inf and distance(readings, results[Stentor][2]) < 0.01
+        agrees = (
+            readings is not None
+            and many < np.inf
+            and distance(readings, results[Stentor][2][: len(readings)]) < 0.01
+        )
         row[f"{rival.__name__} one"] = their_one / one
         row[f"{rival.__name__} 200"] = their_many / many if agrees else np.nan
     return row
