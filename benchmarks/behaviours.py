@@ -38,14 +38,12 @@ PARTS = {
         name: Part(name, {"seconds": 15, "target_skill": 0.95}, workers=1)
         for name in ("adaptation", "habituation")
     },
-    "two-cues": Part("two-cues", {"seconds": 120, "target_skill": FIRST_PASS}, 7),
     **{
-        name: Part(name, {"seconds": 120, "target_skill": FIRST_PASS}, least, workers=1)
-        for name, least in (
-            ("blocking", 7),
-            ("latent-inhibition", None),
-            ("second-order", None),
-        )
+        name: Part(name, {"seconds": 120, "target_skill": FIRST_PASS}, 7) for name in ("two-cues", "blocking")
+    },
+    **{
+        name: Part(name, {"seconds": 120, "target_skill": FIRST_PASS}, workers=1)
+        for name in ("latent-inhibition", "second-order")
     },
 }
 
