@@ -54,9 +54,17 @@ def gene_network(species, rng):
         up, down = rng.choice([each for each in names if each != name], 2, replace=False)
         decay = 10 ** rng.uniform(-1.5, 0.5)
         law = f"v_{name}*(0.05 + {up}^n_{name}/(1 + {up}^n_{name}))/(1 + {down}^2)"
-        parameters += [Parameter(f"v_{name}", decay * rng.uniform(1, 4)), Parameter(f"n_{name}", rng.uniform(1.5, 3))]
-        reactions += [Reaction(f"make_{name}", (), side(name), law=formula(law)), Reaction(f"lose_{name}", side(name), (), decay)]
-    return Network(tuple(Species(name, 1.0) for name in names), tuple(reactions), parameters=tuple(parameters))
+        parameters += [
+            Parameter(f"v_{name}", decay * rng.uniform(1, 4)),
+            Parameter(f"n_{name}", rng.uniform(1.5, 3)),
+        ]
+        reactions += [
+            Reaction(f"make_{name}", (), side(name), law=formula(law)),
+            Reaction(f"lose_{name}", side(name), (), decay),
+        ]
+    return Network(
+        tuple(Species(name, 1.0) for name in names), tuple(reactions), parameters=tuple(parameters)
+    )
 
 
 def hill():

@@ -80,7 +80,9 @@ def test_a_test_may_start_from_the_initial_levels(model):
         start: stentor.assay(network, **NAMED, **FIXED, start=start).tests["association"].data.response[5]
         for start in ("rest", "initial")
     }
-    assert naive["initial"] / naive["rest"] == pytest.approx((0.1 + 49.9 * np.exp(-0.02 * 36)) / 0.1, rel=0.02)
+    assert naive["initial"] / naive["rest"] == pytest.approx(
+        (0.1 + 49.9 * np.exp(-0.02 * 36)) / 0.1, rel=0.02
+    )
 
 
 def test_an_oscillator_gets_a_verdict_that_its_phase_does_not_decide(model):
@@ -112,7 +114,11 @@ def test_a_second_stimulus_shows_specificity_and_dishabituation(model):
 
 
 def test_latent_inhibition_and_second_order_conditioning(model):
-    spends_attention = CLEARING + READS_M + "S + C + A => S + C + A + M; 2*S*C*A; S + A => S; 0.1*S*A; => A; 1e-3; A => ; 1e-3*A"
+    spends_attention = (
+        CLEARING
+        + READS_M
+        + "S + C + A => S + C + A + M; 2*S*C*A; S + A => S; 0.1*S*A; => A; 1e-3; A => ; 1e-3*A"
+    )
     assert stentor.assay(model(spends_attention), **NAMED, **FIXED).tests["latent_inhibition"].verdict
     second = "B => ; 5*B; B + O => B + O + N; 0.1*B*O; N => ; 0.002*N; B + N => B + N + O; 0.01*B*N\n"
     for text, wanted in ((second, True), (second.replace("0.1*B*O", "0*B*O") + "B => B + O; B", False)):

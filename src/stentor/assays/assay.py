@@ -8,7 +8,7 @@ from typing import Any
 
 from stentor.assays.design import Design, checked_limit, design_of
 from stentor.assays.examination import TESTS, Assay, examine, unfound
-from stentor.assays.findings import Finding
+from stentor.assays.finding import Finding
 from stentor.assays.outcome import Outcome, attempt
 from stentor.assays.own_protocol import ProtocolLike, own_protocol
 from stentor.assays.page import assay_page, verdict_table

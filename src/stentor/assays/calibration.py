@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stentor.assays.findings import Finding
+from stentor.assays.finding import Finding
 from stentor.assays.null_models import random_network, shuffled
 from stentor.assays.outcome import Outcome, attempt
 from stentor.assays.ranges import Ranges

@@ -143,7 +143,7 @@ class Conditioning:
         return self._told(exceeding(self.subject, responses.of([best, 0]), self.direction), arms, responses)
 
     def retention(self) -> Outcome:
-        """The paired response less the mean of the shifted ones. It holds if a tenth is left after seven periods more."""
+        """The paired response less the shifted ones' mean. It holds if a tenth is left after seven periods more."""
         if not self.subject.is_plain:
             raise UntestableError("rests of thousands of periods need a steady start and no noise")
         arms = [

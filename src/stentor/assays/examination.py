@@ -8,18 +8,14 @@ import pandas as pd
 
 from stentor.assays import conditioning
 from stentor.assays.association import ASSOCIATION
+from stentor.assays.association_finding import association_at, association_finding
 from stentor.assays.calibration import KINDS, Calibration, calibrated, usual_count
 from stentor.assays.design import Design
-from stentor.assays.findings import (
-    HALLMARKS,
-    Finding,
-    association_at,
-    association_finding,
-    habituation_finding,
-    sensitisation_finding,
-)
+from stentor.assays.finding import Finding
+from stentor.assays.habituation_finding import HALLMARKS, habituation_finding
 from stentor.assays.outcome import Outcome, attempt
 from stentor.assays.ranges import Ranges
+from stentor.assays.sensitisation_finding import sensitisation_finding
 from stentor.assays.subject import Subject
 from stentor.assays.survey import Screen, survey
 from stentor.engine.evaluator import Evaluator
@@ -107,7 +103,7 @@ def unfound(behaviour: str, reason: Outcome) -> Finding:
 
 
 def _null_counts(ranges: Ranges, finding: Finding, is_one_of_many: bool) -> dict[str, int]:
-    """In a collection, every model that gets a verdict has a shuffled copy, from which false discoveries are counted."""
+    """In a collection, each model with a verdict has a shuffled copy, from which false discoveries are counted."""
     asked, holds = ranges.subject.design.nulls, finding.outcome.verdict
     if finding.survey is None or asked == 0:
         return {}

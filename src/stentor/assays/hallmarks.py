@@ -104,7 +104,8 @@ def _frequency(usual: Bouts, faster: Bouts, slower: Bouts) -> Hallmark:
 
     def in_words(at: int) -> str:
         return "; ".join(
-            f"every {cell(each.setups['period'][at])}, {_count(each.stimuli[at])} stimuli and recovery in {cell(each.recovery[at])}"
+            f"every {cell(each.setups['period'][at])}, {_count(each.stimuli[at])} stimuli "
+            f"and recovery in {cell(each.recovery[at])}"
             for each in pairs[int(np.nan_to_num(effects[:, at], nan=-np.inf).argmax())]
         )
 
@@ -118,7 +119,8 @@ def _intensity(subject: Subject, usual: Bouts, output: int) -> Hallmark:
         np.where((weaker > usual.stimuli) | (usual.stimuli > stronger), 0, _less(weaker, stronger)),
         _LEAST_CHANGE,
         lambda at: (
-            f"stimuli at half, the same and twice the dose: {'; '.join(_count(each[at]) for each in (weaker, usual.stimuli, stronger))}"
+            "stimuli at half, the same and twice the dose: "
+            + "; ".join(_count(each[at]) for each in (weaker, usual.stimuli, stronger))
         ),
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from stentor.assays.examination import Assay
-from stentor.assays.findings import Finding
+from stentor.assays.finding import Finding
 from stentor.assays.outcome import WORDS, Outcome
 from stentor.assays.plots import outcome_plot, region_plot
 from stentor.assays.setups import protocol_in_words
@@ -79,7 +79,8 @@ def _summary(assay: Assay) -> list[str]:
     said = [" ".join(f"{word}: {WORDS[verdict]}." for word, verdict in verdicts.items())]
     if assay.restless:
         said.append(
-            f"The model has {assay.restless}. So the tests start from its initial levels, with controls of the same age."
+            f"The model has {assay.restless}. "
+            "So the tests start from its initial levels, with controls of the same age."
         )
     if not assay.used:
         return [*said, f"No test was run: {assay.tests['habituation'].detail}."]
@@ -115,7 +116,10 @@ def _section(assay: Assay, behaviour: str, finding: Finding) -> list[Block]:
         if plot := outcome_plot(name, outcome):
             blocks += [f"{_title(name).capitalize()}: {WORDS[outcome.verdict]}.", plot]
     if finding.memory is not None:
-        caption = "Each level at the probe, and the share of the change in the response that goes with it when it is moved from a trained model to a control."
+        caption = (
+            "Each level at the probe, and the share of the change in the response that goes with it "
+            "when it is moved from a trained model to a control."
+        )
         blocks.append(Table(f"{behaviour}-memory", finding.memory, caption))
     if found and found.is_a_screen and len(found.screen.hits):
         name, hits = (
@@ -130,7 +134,10 @@ def _section(assay: Assay, behaviour: str, finding: Finding) -> list[Block]:
 
 
 def assay_page(name: str, assay: Assay) -> Page:
-    caption = "An effect is the difference between groups as a share of the output's level or, in habituation, the share by which something changes."
+    caption = (
+        "An effect is the difference between groups as a share of the output's level or, in habituation, "
+        "the share by which something changes."
+    )
     sections: dict[str, Sequence[Block]] = {"Verdicts": [Table("verdicts", verdict_table(assay), caption)]}
     for behaviour, finding in assay.findings.items():
         if blocks := list(filter(None, _section(assay, behaviour, finding))):

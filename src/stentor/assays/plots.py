@@ -9,11 +9,13 @@ from stentor.assays.outcome import Outcome
 from stentor.support.plots import BLUE, GREY, RED, SKY, Plot, legend_below, lines, log_axis, panels, short
 
 _MEANINGS = {
-    "association": "The paired response must exceed the next four, which get the same pulses at other times. The last three do not decide.",
+    "association": "The paired response must exceed the next four, which get the same pulses at other times. "
+    "The last three do not decide.",
     "suppression": "Holds if pairing leaves a smaller response than every control.",
     "extinction": "Holds if S alone undoes more of the training than an equal rest does.",
     "spontaneous_recovery": "Holds if an extinguished response partly returns with rest.",
-    "retention": "The paired response less the shifted ones, after rests of growing length. Holds if a tenth is left seven periods after the usual probe.",
+    "retention": "The paired response less the shifted ones, after rests of growing length. "
+    "Holds if a tenth is left seven periods after the usual probe.",
     "latent_inhibition": "Holds if meeting S alone first halves what a few pairings teach.",
     "reversal": "Holds if the preference flips when C moves from one stimulus to the other.",
     "overshadowing": "Holds if the second stimulus, B, gains less together with S than alone.",

@@ -122,7 +122,7 @@ def groups_respond(
 
 
 class Evidence(NamedTuple):
-    """Each is setups × outputs. With noise, a test may neither hold nor fail. `effect` is unknown if the solver failed."""
+    """Each is setups × outputs. With noise, a test may neither hold nor fail. A failed solve has no `effect`."""
 
     effect: Floats
     error: Floats

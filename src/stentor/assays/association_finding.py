@@ -1,0 +1,114 @@
+"""The search for an association, and what is then asked of it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from stentor.assays import conditioning
+from stentor.assays.association import (
+    ASSOCIATION,
+    MOMENTS,
+    association_in,
+    deciding_groups,
+    paired_responses,
+    shown_groups,
+    suppression_in,
+)
+from stentor.assays.experiments import Reading
+from stentor.assays.finding import Finding, observed_in, region_of, remembering, saying
+from stentor.assays.mechanism import memory_of
+from stentor.assays.motifs import find_motifs
+from stentor.assays.outcome import Outcome, attempt
+from stentor.assays.ranges import Ranges
+from stentor.assays.responses import Evidence, arms_of, groups_respond
+from stentor.assays.setups import Setups, changed, described
+from stentor.assays.subject import CAREFUL, Subject
+from stentor.assays.survey import Survey, survey
+from stentor.assays.telling import outcome_of, range_in_words
+from stentor.model.network import Network
+from stentor.support.page import cell
+
+
+def association_at(subject: Subject, setup: Setups, output: int) -> Outcome:
+    arms = arms_of(shown_groups, setup["gap"][0], setup["trials"][0])
+    responses = groups_respond(subject, setup, shown_groups, Reading([output], MOMENTS, CAREFUL))
+    outcome = outcome_of(
+        subject, setup, output, association_in(subject, responses.of(slice(5))), arms, responses
+    )
+    paired, *controls, naive, _, to_control = responses.size[0, :, 0].tolist()
+    strongest = max(controls, key=lambda each: np.sign(paired) * each)
+    said = [f"paired {cell(paired)}, strongest control {cell(strongest)}, naive {cell(naive)}"]
+    is_pavlovian = bool(outcome.verdict) and abs(naive) < 0.25 * abs(paired) and to_control / paired > 0.25
+    if is_pavlovian:
+        said.append(
+            "C evokes the output and a naive S hardly does, which is conditioning in Pavlov's full sense"
+        )
+    return saying(outcome, *said, pavlovian=is_pavlovian)
+
+
+def _with_second_cue(found: Survey) -> Setups:
+    """The one that is named, or else the species that the same control best teaches to evoke the same output."""
+    ranges, setup = found.ranges, found.setup
+    subject = ranges.subject
+    others = [
+        each for each in ranges.candidates("B") if each not in (setup["S"][0], setup["C"][0], found.output)
+    ]
+    if not subject.design.second:
+        others = [each for each in others if subject.reaches[each, found.output]]
+    if not others:
+        return setup
+    setups = ranges.with_second(setup, others, setup["S_dose"] / subject.scales[setup["S"]])
+    as_cues = changed(setups, S=setups["B"], S_dose=setups["B_dose"])
+    evidence = ASSOCIATION.test(subject, as_cues, [found.output])
+    effects = np.where(evidence.holds[:, 0], evidence.effect[:, 0], -np.inf)
+    return setups[[effects.argmax()]] if subject.design.second or evidence.holds.any() else setup
+
+
+def _suppression(subject: Subject, setups: Setups, output: int, evidence: Evidence) -> Outcome:
+    best = [int(np.lexsort((-np.nan_to_num(evidence.effect[:, 0], nan=-np.inf), ~evidence.holds[:, 0]))[0])]
+    responses = paired_responses(subject, setups[best], [output])
+    arms = arms_of(deciding_groups, setups["gap"][best[0]], setups["trials"][0])
+    outcome = outcome_of(subject, setups[best], output, suppression_in(subject, responses), arms, responses)
+    return saying(
+        outcome,
+        f"it holds at {evidence.holds.sum()} of {len(setups)} protocols with the association's species",
+    )
+
+
+def association_finding(ranges: Ranges, is_brief: bool = False) -> Finding:
+    """A brief one has only the verdict and its strength."""
+    found = survey(ranges, ASSOCIATION)
+    if is_brief:
+        return Finding({"association": Outcome(found.holds)}, found, found.strength)
+    subject, observed, output = ranges.subject, observed_in(found), found.output
+    outcome = association_at(observed, found.setup, output)
+    tests = dict.fromkeys(conditioning.TESTS, Outcome(None, detail="there is no association to test"))
+    if not found.holds:
+        narrow = (
+            "it passes only at isolated protocols, and not at their neighbours"
+            if len(found.screen.hits)
+            else ""
+        )
+        outcome = replace(outcome, verdict=False) if outcome.verdict or observed is subject else outcome
+        outcome = saying(saying(outcome, "at the nearest miss"), narrow, range_in_words(found))
+    if not found.holds and found.is_a_screen:
+        suppression = Outcome(None, detail="this is tested for named species, or for those of an association")
+        return Finding({"association": outcome, "suppression": suppression} | tests, found)
+    setups = found.whole_range
+    responses = paired_responses(subject, setups, [output])
+    region = region_of(setups, association_in(subject, responses))
+    suppression = attempt(_suppression, observed, setups, output, suppression_in(subject, responses))
+    memory = None
+    if outcome.verdict:
+        direction = float(np.sign(outcome.data.response[0]))
+        setup = _with_second_cue(found)
+        tests = conditioning.Conditioning(observed, setup, output, direction).run()
+        paired, *controls = arms_of(deciding_groups, setup["gap"][0], setup["trials"][0])
+        memory = memory_of(subject, setup, output, [paired, controls[1]])
+        outcome = remembering(replace(outcome, used=described(subject, setup[0], output)), memory)
+        if isinstance(model := subject.start.model, Network):
+            roles = (outcome.used[role] for role in ("stimulus", "control", "output"))
+            outcome = saying(outcome, motifs=sorted({each.name for each in find_motifs(model, *roles)}))
+    return Finding(
+        {"association": outcome, "suppression": suppression} | tests, found, found.strength, region, memory
+    )

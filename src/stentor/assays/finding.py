@@ -1,0 +1,55 @@
+"""One behaviour's part of an assay: its survey, and the tests that follow from what that finds."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from stentor.assays.mechanism import holders_in
+from stentor.assays.outcome import Outcome
+from stentor.assays.responses import Evidence
+from stentor.assays.setups import Setups
+from stentor.assays.subject import Subject
+from stentor.assays.survey import Survey
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """The first of `tests` is the behaviour's own. `strength` is what a null model must match, and 0 for a no.
+
+    `region` has the verdict at each protocol, and `memory` what each species carries.
+    """
+
+    tests: dict[str, Outcome]
+    survey: Survey | None = None
+    strength: float = 0.0
+    region: pd.DataFrame | None = None
+    memory: pd.DataFrame | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return next(iter(self.tests.values()))
+
+
+def saying(outcome: Outcome, *details: str, **figures: object) -> Outcome:
+    detail = "; ".join(filter(None, (*details, outcome.detail)))
+    return replace(outcome, detail=detail, figures=outcome.figures | figures)
+
+
+def observed_in(survey: Survey) -> Subject:
+    """A survey is always deterministic. What it finds is then tested with the noise that the user asks for."""
+    subject = survey.ranges.subject
+    return subject.with_noise() if subject.design.molecules else subject
+
+
+def region_of(setups: Setups, evidence: Evidence) -> pd.DataFrame:
+    holds, effect = evidence.holds[:, 0], evidence.effect[:, 0]
+    verdict = np.where(holds, "yes", np.where(np.isnan(effect), "solver failure", "no"))
+    columns = {"dose": setups["S_dose"], "period": setups["period"], "gap_share": setups["gap"]}
+    return pd.DataFrame(columns | {"effect": effect, "verdict": verdict})
+
+
+def remembering(outcome: Outcome, memory: pd.DataFrame | Outcome | None) -> Outcome:
+    if not isinstance(memory, pd.DataFrame):
+        return outcome
+    return replace(outcome, figures=outcome.figures | {"memory": holders_in(memory)})
