@@ -45,7 +45,7 @@ def test_sensitisation_and_retention(model):
 
 
 def test_cues_that_compete_show_reversal_overshadowing_and_blocking(model, tmp_path):
-    found = stentor.assay(model(TWO_CUES), **NAMED, out=tmp_path / "out")
+    found = stentor.assay(model(TWO_CUES.replace("0.3*", "0.1*")), **NAMED, out=tmp_path / "out")
     assert found.used["second"] == "B"
     assert all(
         verdicts(found)[name]

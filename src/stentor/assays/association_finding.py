@@ -15,10 +15,10 @@ from stentor.assays.association import (
     suppression_in,
 )
 from stentor.assays.experiments import Reading
-from stentor.assays.finding import Finding, observed_in, region_of, remembering, saying
+from stentor.assays.finding import Finding, observed_in, region_of, remembering, spread_over
 from stentor.assays.mechanism import memory_of
 from stentor.assays.motifs import find_motifs
-from stentor.assays.outcome import Outcome, attempt
+from stentor.assays.outcome import Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import Evidence, arms_of, groups_respond
 from stentor.assays.setups import Setups, changed, described
@@ -75,14 +75,36 @@ def _suppression(subject: Subject, setups: Setups, output: int, evidence: Eviden
     )
 
 
+def _conditioning(
+    subject: Subject, setup: Setups, others: Setups, output: int, direction: float
+) -> dict[str, Outcome]:
+    others = changed(others, B=setup["B"], B_dose=setup["B_dose"] * (others["S_dose"] / setup["S_dose"]))
+    others = others[others != setup]
+    best, *rest = (
+        conditioning.Conditioning(subject, each, output, direction) for each in (setup, *others[:, None])
+    )
+    return {name: conditioning.at_any_of(name, best, rest) for name in conditioning.TESTS}
+
+
+def _has_one_input(subject: Subject) -> bool:
+    """Whether a screen's outputs are each reached by one species at most, and some by one."""
+    causes = subject.reaches[np.isin(subject.names, list(subject.deliveries))][:, subject.outputs].sum(axis=0)
+    return subject.design.control is None and causes.max(initial=0) == 1
+
+
 def association_finding(ranges: Ranges, is_brief: bool = False) -> Finding:
     """A brief one has only the verdict and its strength."""
+    tests = dict.fromkeys(conditioning.TESTS, Outcome(None, detail="there is no association to test"))
+    if _has_one_input(ranges.subject):
+        outcome = Outcome(
+            False, detail="no output can be reached by two species, so pairing can change nothing"
+        )
+        return Finding({"association": outcome, "suppression": outcome} | tests)
     found = survey(ranges, ASSOCIATION)
     if is_brief:
         return Finding({"association": Outcome(found.holds)}, found, found.strength)
     subject, observed, output = ranges.subject, observed_in(found), found.output
     outcome = association_at(observed, found.setup, output)
-    tests = dict.fromkeys(conditioning.TESTS, Outcome(None, detail="there is no association to test"))
     if not found.holds:
         narrow = (
             "it passes only at isolated protocols, and not at their neighbours"
@@ -96,13 +118,16 @@ def association_finding(ranges: Ranges, is_brief: bool = False) -> Finding:
         return Finding({"association": outcome, "suppression": suppression} | tests, found)
     setups = found.whole_range
     responses = paired_responses(subject, setups, [output])
-    region = region_of(setups, association_in(subject, responses))
+    evidence = association_in(subject, responses)
+    region = region_of(setups, evidence)
     suppression = attempt(_suppression, observed, setups, output, suppression_in(subject, responses))
     memory = None
     if outcome.verdict:
         direction = float(np.sign(outcome.data.response[0]))
         setup = _with_second_cue(found)
-        tests = conditioning.Conditioning(observed, setup, output, direction).run()
+        # Stochastic runs cost too much to repeat all over the region.
+        is_alike = evidence.holds[:, 0] & (direction * responses.size[:, 0, 0] > 0) & (observed is subject)
+        tests = _conditioning(observed, setup, spread_over(setups[is_alike]), output, direction)
         paired, *controls = arms_of(deciding_groups, setup["gap"][0], setup["trials"][0])
         memory = memory_of(subject, setup, output, [paired, controls[1]])
         outcome = remembering(replace(outcome, used=described(subject, setup[0], output)), memory)

@@ -1,6 +1,7 @@
 """How often the same screen finds as much in null models."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -77,9 +78,7 @@ def calibrated(
     calibrations = []
     for kind, count in counts.items():
         if count and (kind != "shuffled" or isinstance(subject.start.model, Network)):
-            strengths = subject.evaluator.map(
-                lambda number, kind=kind: null_strength(subject, find, kind, number), range(count)
-            )
+            strengths = subject.evaluator.map(partial(null_strength, subject, find, kind), range(count))
             known = [each for each in strengths if each is not None]
             calibrations.append(Calibration(next(iter(finding.tests)), kind, finding.strength, known))
     return calibrations

@@ -170,9 +170,11 @@ def _in_words(table: pd.DataFrame, nulls: Sequence[dict[str, Any]]) -> list[str]
 
 def collection_findings(plan: CollectionPlan, runner: JobRunner) -> Findings:
     jobs = {name: (path, plan.design, plan.time_limit) for name, path in plan.models.items()}
-    rows, nulls, listed = [], [], []
+    rows, listed = [], []
+    nulls: list[dict[str, Any]] = []
     for name, outcome in runner.complete(_assay_in_time, jobs).items():
-        row = {"model": name, "skipped": isinstance(outcome, Failure)} | dict.fromkeys(_BEHAVIOURS.values())
+        row: dict[str, Any] = {"model": name, "skipped": isinstance(outcome, Failure)}
+        row |= dict.fromkeys(_BEHAVIOURS.values())
         if isinstance(outcome, Failure):
             row["reason"] = outcome.reason.removeprefix(f"{jobs[name][0]}: ")
             verdicts = "skipped"

@@ -9,7 +9,7 @@ import pandas as pd
 from stentor.assays.association import MOMENTS, deciding_groups
 from stentor.assays.experiments import Reading
 from stentor.assays.extinction import Extinction
-from stentor.assays.outcome import Outcome, UntestableError, attempt
+from stentor.assays.outcome import Outcome, UntestableError, attempt, saying
 from stentor.assays.responses import (
     OF_ITSELF,
     Arm,
@@ -21,7 +21,7 @@ from stentor.assays.responses import (
     judged,
     respond,
 )
-from stentor.assays.setups import NOBODY, Setups
+from stentor.assays.setups import NOBODY, Setups, described, protocol_in_words
 from stentor.assays.subject import CAREFUL, Subject
 from stentor.assays.telling import outcome_of
 from stentor.support.page import cell
@@ -104,9 +104,6 @@ class Conditioning:
     output: int
     direction: float
 
-    def run(self) -> dict[str, Outcome]:
-        return {name: attempt(getattr(self, name)) for name in TESTS}
-
     def _arms(self, groups: Groups) -> list[Arm]:
         arms = arms_of(groups, self.setup["gap"][0], self.setup["trials"][0])
         if self.setup["B"][0] == NOBODY and any("B" in (*arm.pulses, arm.probe) for arm in arms):
@@ -125,7 +122,8 @@ class Conditioning:
 
     def extinction(self) -> Outcome:
         responses = self._respond(arms := self._arms(_extinction))
-        extinction = Extinction(*self.direction * responses.size.ravel(), level=responses.level.max())
+        trained, extinguished, rested = self.direction * responses.size.ravel()
+        extinction = Extinction(trained, extinguished, rested, responses.level.max())
         error = np.hypot(responses.error[:, 1], responses.error[:, ::2].max(axis=1))
         lost, needed = np.full((1, 1), extinction.lost), np.full((1, 1), extinction.needed)
         return self._told(judged(self.subject, lost, error, needed, responses), arms, responses)
@@ -188,3 +186,20 @@ class Conditioning:
 
     def second_order(self) -> Outcome:
         return self._first_is_stronger(_second_order, _HALF)
+
+
+def at_any_of(name: str, best: Conditioning, others: Sequence[Conditioning]) -> Outcome:
+    """A test at the association's best protocol, or else at the first of the others at which it holds."""
+    outcome = attempt(getattr(best, name))
+    if outcome.verdict or not others:
+        return outcome
+    tested = int(outcome.verdict is False)
+    for other in others:
+        there = attempt(getattr(other, name))
+        if there.verdict:
+            protocol = protocol_in_words(described(other.subject, other.setup[0], other.output))
+            return saying(there, f"only with another protocol: {protocol}")
+        if there.verdict is False and not tested:
+            outcome = there
+        tested += there.verdict is False
+    return saying(outcome, f"at none of {tested} protocols at which it associates" if tested > 1 else "")

@@ -8,8 +8,11 @@ from stentor.engine.kicks import conserved_totals
 from stentor.engine.rest import waste_of
 from stentor.engine.simulator import Simulator
 
-BOLUS, HOLD, CLAMP, MOVE, NO_WAY = "bolus", "hold", "clamp", "move", "none"
-"""A bolus is added. A hold raises the level for the pulse's width and sets it back, and a clamp only lets it go."""
+BOLUS, HOLD, CLAMP, LOAN, MOVE, NO_WAY = "bolus", "hold", "clamp", "loan", "move", "none"
+"""A bolus is added. A hold raises the level for the pulse's width and sets it back, and a clamp only lets it go.
+
+A loan is added, and taken out again after the width.
+"""
 
 
 class Delivery(NamedTuple):
@@ -17,6 +20,11 @@ class Delivery(NamedTuple):
 
     kind: str
     donor: str = ""
+
+
+def for_a_while(is_steady: bool) -> Delivery:
+    """To set back a species that moves by itself would undo its own course, whatever the dose."""
+    return Delivery(HOLD if is_steady else LOAN)
 
 
 def deliveries_of(simulator: Simulator, levels: dict[str, float]) -> dict[str, Delivery]:

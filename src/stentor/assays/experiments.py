@@ -22,7 +22,7 @@ class Life(NamedTuple):
     """
 
     pulses: Mapping[str, Floats]
-    windows: Sequence[float] | Floats
+    windows: Sequence[float] | Floats | Ints
     fork: float = 0.0
     start: Mapping[int, float] = {}
 
@@ -76,6 +76,9 @@ def _dose_rows(subject: Subject, setups: Setups, lives: Sequence[Life]) -> Itera
             times = subject.start.lead + own["period"] * when
             if kind == delivery.BOLUS:
                 yield series, port, ADD, times, dose
+            elif kind == delivery.LOAN:
+                yield series, port, ADD, times, dose
+                yield series, port, DRAW, subject.start.lead + own["period"] * (when + own["width"]), dose
             elif kind == delivery.MOVE:
                 donors = np.array([subject.names.index(each.donor) for each in deliveries if each.donor])
                 ports = np.stack((donors[:, None], port), axis=-1)

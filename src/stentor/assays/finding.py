@@ -12,6 +12,8 @@ from stentor.assays.setups import Setups
 from stentor.assays.subject import Subject
 from stentor.assays.survey import Survey
 
+_FEW_SETUPS = 9
+
 
 @dataclass(frozen=True, eq=False)
 class Finding:
@@ -31,11 +33,6 @@ class Finding:
         return next(iter(self.tests.values()))
 
 
-def saying(outcome: Outcome, *details: str, **figures: object) -> Outcome:
-    detail = "; ".join(filter(None, (*details, outcome.detail)))
-    return replace(outcome, detail=detail, figures=outcome.figures | figures)
-
-
 def observed_in(survey: Survey) -> Subject:
     """A survey is always deterministic. What it finds is then tested with the noise that the user asks for."""
     subject = survey.ranges.subject
@@ -47,6 +44,12 @@ def region_of(setups: Setups, evidence: Evidence) -> pd.DataFrame:
     verdict = np.where(holds, "yes", np.where(np.isnan(effect), "solver failure", "no"))
     columns = {"dose": setups["S_dose"], "period": setups["period"], "gap_share": setups["gap"]}
     return pd.DataFrame(columns | {"effect": effect, "verdict": verdict})
+
+
+def spread_over(setups: Setups) -> Setups:
+    """A few from all over a region."""
+    count = min(len(setups), _FEW_SETUPS)
+    return setups[np.linspace(0, len(setups) - 1, count).round().astype(int)]
 
 
 def remembering(outcome: Outcome, memory: pd.DataFrame | Outcome | None) -> Outcome:

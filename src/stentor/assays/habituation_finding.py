@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from stentor.assays import habituation, hallmarks, second_stimulus
-from stentor.assays.finding import Finding, observed_in, region_of, remembering, saying
+from stentor.assays.finding import Finding, observed_in, region_of, remembering, spread_over
 from stentor.assays.mechanism import memory_of
-from stentor.assays.outcome import Outcome, attempt
+from stentor.assays.outcome import Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import arms_of
 from stentor.assays.sensitisation import (
@@ -28,8 +28,6 @@ HALLMARKS = (
     hallmarks.HALLMARKS[4],
 )
 """In the order of Rankin et al. 2009."""
-
-_PROFILED_SETUPS = 9
 
 
 def _first_hallmarks(subject: Subject, setup: Setups, output: int) -> dict[str, Outcome]:
@@ -68,16 +66,6 @@ def _first_hallmarks(subject: Subject, setup: Setups, output: int) -> dict[str, 
     }
 
 
-def _spread_over(setups: Setups, best: Setups) -> Setups:
-    """The survey's best, and some of the others from all over the region."""
-    places = (
-        np.unique(np.linspace(0, len(setups) - 1, _PROFILED_SETUPS).round().astype(int))
-        if len(setups)
-        else []
-    )
-    return np.unique(np.concatenate((best, setups[places])))
-
-
 def _each(names: tuple[str, ...], outcomes: dict[str, Outcome] | Outcome) -> dict[str, Outcome]:
     return dict.fromkeys(names, outcomes) if isinstance(outcomes, Outcome) else outcomes
 
@@ -95,14 +83,14 @@ def habituation_finding(ranges: Ranges, is_brief: bool = False) -> Finding:
         evidence = habituation.HABITUATION.test(subject, setups, [output])
         region = region_of(setups, evidence)
     if found.holds:
-        profile = attempt(
-            hallmarks.profile_of, subject, _spread_over(setups[evidence.holds[:, 0]], setup), output
-        )
+        profiled = np.unique(np.concatenate((setup, spread_over(setups[evidence.holds[:, 0]]))))
+        profile = attempt(hallmarks.profile_of, subject, profiled, output)
         if isinstance(profile, Outcome):
             tests |= _each(hallmarks.HALLMARKS, profile)
         else:
-            setup, strength, figures = profile.setup, profile.count, profile.figures
+            setup, strength, figures = profile.setup, profile.holding, profile.figures
             tests |= profile.outcomes
+            peaks = profile.peaks
         others = _each(
             second_stimulus.HALLMARKS, attempt(second_stimulus.hallmarks_with_another, ranges, setup, output)
         )
@@ -127,7 +115,7 @@ def habituation_finding(ranges: Ranges, is_brief: bool = False) -> Finding:
                 "never recovers to 95%" if recovery_time is None else f"recovers in {cell(recovery_time)}"
             )
             said.append(f"it habituates in {figures['stimuli_to_habituate']:.0f} stimuli and {recovers}")
-            outcome = replace(outcome, data=profile.peaks)
+            outcome = replace(outcome, data=peaks)
         outcome = remembering(saying(outcome, *said, hallmarks=strength, **figures), memory)
     elif not found.holds:
         outcome = saying(

@@ -47,10 +47,10 @@ class Hallmark(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """`setup` shows the most hallmarks at once, which is `count` of them."""
+    """`setup` shows the most hallmarks at once, which is `holding` of them."""
 
     setup: Setups
-    count: int
+    holding: int
     outcomes: dict[str, Outcome]
     figures: dict[str, float | None]
     peaks: pd.DataFrame
@@ -146,8 +146,8 @@ def profile_of(subject: Subject, setups: Setups, output: int) -> Profile:
             "this counts differences of 1% between peaks, which needs a steady start and no noise"
         )
     paces = [at_another_period(setups, factor, ("width",)) for factor in (1, 1 / _SLOWER, _SLOWER)]
-    together = np.concatenate(paces)
-    together = bouts_of(subject, changed(together, width=np.minimum(together["width"], 0.99)), output)
+    paced = np.concatenate(paces)
+    together = bouts_of(subject, changed(paced, width=np.minimum(paced["width"], 0.99)), output)
     usual, faster, slower = (
         Bouts(*parts) for parts in zip(*(np.split(each, 3) for each in together), strict=True)
     )

@@ -1,6 +1,7 @@
 """Models that nothing has designed or evolved to learn, to set a screen's hits against."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from stentor.support.arrays import Floats
 
 def _speeds(network: Network, levels: dict[str, float]) -> Floats:
     """Per time, so that any laws and units can be compared: each reaction's two directions, then each rate rule."""
-    values = {TIME: 0.0, **network.constants, **levels}
+    values: dict[Any, Any] = {**network.constants, **levels, TIME: 0.0}
     for name, formula in network.assignments.items():
         values[name] = evaluate(formula, values)
     speeds = []
@@ -68,7 +69,7 @@ def random_network(species: int, reactions: int, rng: np.random.Generator) -> Ne
     No step makes more molecules than it uses. Every species decays, at 0.01 to 10, and half of them flow in.
     """
     names = [f"X{number + 1}" for number in range(species)]
-    listed = []
+    listed: list[Reaction] = []
     while len(listed) < reactions:
         used = int(rng.integers(1, 3))
         left, right = (

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -40,6 +40,11 @@ class Outcome:
             "detail": self.detail,
             "used": self.used,
         } | self.figures
+
+
+def saying(outcome: Outcome, *details: str, **figures: object) -> Outcome:
+    detail = "; ".join(filter(None, (*details, outcome.detail)))
+    return replace(outcome, detail=detail, figures=outcome.figures | figures)
 
 
 def finite(value: float) -> float | None:

@@ -1,5 +1,6 @@
 """The assay's rule on a protocol of the user's: the first probed group against all the others."""
 
+import os
 from typing import TypeAlias
 
 import numpy as np
@@ -14,19 +15,23 @@ from stentor.errors import StentorError
 from stentor.tasks.batch import flatten
 from stentor.tasks.catalog import TaskLike, get_task
 from stentor.tasks.series import Protocol
+from stentor.tasks.task import Task
 
 ProtocolLike: TypeAlias = TaskLike | Protocol
 
 
 def own_protocol(model: ModelLike, protocol: ProtocolLike, evaluator: Evaluator) -> Outcome:
-    task = None if isinstance(protocol, list | tuple) else get_task(protocol)
-    batch = task.example if task else flatten(protocol)
+    if isinstance(protocol, str | os.PathLike | Task):
+        task = get_task(protocol)
+        loaded, batch = any_model(model, task), task.example
+    else:
+        loaded, batch = any_model(model), flatten(protocol)
     responses = batch.responses
     if len(responses.series) < 2:
         raise StentorError(
             "a protocol needs two or more groups with a probe: the trained one first, then its controls"
         )
-    readings = evaluator.at(FINE).simulator(any_model(model, task)).readings(batch)
+    readings = evaluator.at(FINE).simulator(loaded).readings(batch)
     sizes = responses.elicited(readings)
     level = float(np.abs(readings[np.concatenate((responses.probed, responses.twin))]).max())
     names = [batch.series[number].condition for number in responses.series]

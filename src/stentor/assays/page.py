@@ -30,7 +30,7 @@ def verdict_table(assay: Assay) -> pd.DataFrame:
                     (
                         ("– " if place else "") + _title(name),
                         WORDS[each.verdict],
-                        each.effect and round(each.effect, 3) + 0.0,
+                        None if each.effect is None else round(each.effect, 3) + 0.0,
                         each.detail,
                     )
                 )

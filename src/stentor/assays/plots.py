@@ -1,6 +1,5 @@
 """The assay's figures."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
@@ -73,7 +72,7 @@ def region_plot(behaviour: str, region: pd.DataFrame | None, are_gaps_searched: 
                 if len(own := cells[cells.verdict == verdict]):
                     axes.plot(own.period, own.dose, marker, color=colour, markersize=size, label=verdict)
             for which, values in (("x", region.period), ("y", region.dose)):
-                levels = np.unique([float(f"{each:.2g}") for each in values])
+                levels = sorted({float(f"{each:.2g}") for each in values})
                 log_axis(
                     axes, which, levels[:: -(-len(levels) // (3 if which == "x" and len(gaps) > 1 else 7))]
                 )

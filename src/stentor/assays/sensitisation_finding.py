@@ -8,8 +8,8 @@ from stentor.assays.association import (
     MOMENTS,
 )
 from stentor.assays.experiments import Reading
-from stentor.assays.finding import Finding, observed_in, saying
-from stentor.assays.outcome import NO_RESPONSE, Outcome, attempt
+from stentor.assays.finding import Finding, observed_in
+from stentor.assays.outcome import NO_RESPONSE, Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import Groups, arms_of, groups_respond
 from stentor.assays.sensitisation import (

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from stentor.assays.delivery import BOLUS, CLAMP, HOLD, MOVE
+from stentor.assays.delivery import BOLUS, CLAMP, HOLD, LOAN, MOVE
 from stentor.assays.subject import Subject
 from stentor.support.page import cell
 
@@ -52,6 +52,7 @@ def described(subject: Subject, setup: Setup, output: int) -> dict[str, Any]:
     names = {role: subject.names[setup[role]] for role in ROLES if setup[role] != NOBODY}
     deliveries = {name: subject.deliveries[name] for name in names.values()}
     held = [name for name, each in deliveries.items() if each.kind in (HOLD, CLAMP)]
+    has_width = any(each.kind not in (BOLUS, MOVE) for each in deliveries.values())
     period = float(setup["period"])
     return {
         **{word: names.get(role) for role, word in ROLES.items()},
@@ -59,7 +60,7 @@ def described(subject: Subject, setup: Setup, output: int) -> dict[str, Any]:
         "doses": {name: float(setup[f"{role}_dose"]) for role, name in names.items()},
         "period": period,
         "gap": period * float(setup["gap"]) if "C" in names else None,
-        "width": period * float(setup["width"]) if held else None,
+        "width": period * float(setup["width"]) if has_width else None,
         "trials": int(setup["trials"]),
         "delivery": {name: each.kind for name, each in deliveries.items()},
         "moved_from": {name: each.donor for name, each in deliveries.items() if each.kind == MOVE},
@@ -74,8 +75,10 @@ def protocol_in_words(used: dict[str, Any]) -> str:
             return f"up to {cell(dose)} of {used['moved_from'][name]} turned into {name}"
         if kind == BOLUS:
             return f"a bolus of {cell(dose)} of {name}"
+        if kind == LOAN:
+            return f"{cell(dose)} of {name} added, and taken out after {cell(used['width'])}"
         return f"{name} {'raised' if kind == HOLD else 'clamped'} by {cell(dose)} for {cell(used['width'])}"
 
-    pulses = " and ".join(pulse(*each) for each in used["doses"].items())
+    pulses = " and ".join(pulse(*each) for each in used["doses"].items() if each[0] != used["second"])
     gap = "" if used["gap"] is None else f", with a gap of {cell(used['gap'])}"
     return f"{pulses}, every {cell(used['period'])}{gap}"

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from stentor.assays.delivery import BOLUS, HOLD, Delivery, deliveries_of
+from stentor.assays.delivery import BOLUS, Delivery, deliveries_of, for_a_while
 from stentor.assays.design import Design
 from stentor.assays.starting import Start, start_of
 from stentor.engine.evaluator import Evaluator, Noise
@@ -49,7 +49,8 @@ class Subject:
         if design.delivery:
             deliveries = dict.fromkeys(deliveries, Delivery(design.delivery))
         elif design.width:
-            deliveries |= {name: Delivery(HOLD) for name, each in deliveries.items() if each.kind == BOLUS}
+            timed = for_a_while(start.is_steady)
+            deliveries |= {name: timed for name, each in deliveries.items() if each.kind == BOLUS}
         return cls(start, design, replace(evaluator, forgives=True), deliveries)
 
     def with_noise(self) -> Self:

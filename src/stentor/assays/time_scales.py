@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stentor.assays.delivery import BOLUS, HOLD, MOVE, Delivery
+from stentor.assays.delivery import BOLUS, MOVE, for_a_while
 from stentor.assays.experiments import Life, Reading, experiments
 from stentor.assays.setups import blank_setups, changed
 from stentor.assays.subject import CAREFUL, Subject
@@ -89,6 +89,6 @@ def with_time_scales(subject: Subject, stimuli: Sequence[int]) -> tuple[Subject,
     ]
     if subject.design.delivery or not lasting:
         return subject, scales
-    held = {subject.names[place]: Delivery(HOLD) for place in lasting}
+    held = {subject.names[place]: for_a_while(subject.start.is_steady) for place in lasting}
     subject = replace(subject, deliveries=subject.deliveries | held)
     return subject, scales | _measure(subject, lasting)
