@@ -9,10 +9,12 @@ from known import BRUSSELATOR, CLEARING, KINDS, PAIRING, READS_M, TIRES
 
 import stentor
 from stentor import Group, Phase, Schedule
+from stentor.assays.association import association_in
 from stentor.assays.design import Design
 from stentor.assays.experiments import Life, Reading, experiments
 from stentor.assays.false_discoveries import false_discovery_rates
 from stentor.assays.null_models import random_network, shuffled
+from stentor.assays.responses import Responses
 from stentor.assays.setups import blank_setups, changed
 from stentor.assays.subject import Subject
 from stentor.cli import run
@@ -177,3 +179,25 @@ def test_a_screen_that_is_cut_short_says_so_and_not_no(tmp_path, capsys):
     assert time.monotonic() - began < 30  # The whole screen takes many minutes.
     assert row["associative"] is None
     assert "time limit" in row["reason"]
+
+
+def test_a_model_with_timed_events_is_taken_as_the_last_leaves_it(tmp_path):
+    path = tmp_path / "scripted.ant"
+    path.write_text(
+        CLEARING + "S => S + O; gain*S; gain = 1; at (time > 7): gain = 3; at (time > 2): gain = 2"
+    )
+    found = stentor.assay(path, **NAMED, **FIXED)
+    assert found.last_event == 7
+    assert found.tests["association"].data.response[0] == pytest.approx(9 / 5 / np.e, rel=0.03)
+    path.write_text(path.read_text() + "; at (S > 1): gain = 6")
+    found = stentor.assay(path, **NAMED, **FIXED)
+    assert found.last_event is None
+    assert found.tests["association"].data.response[0] == pytest.approx(18 / 5 / np.e, rel=0.03)
+
+
+def test_which_of_two_like_swings_is_the_larger_does_not_decide_a_comparison(model):
+    subject = Subject.of(model(LEARNER), Design(), Evaluator())
+    size = np.array([-1.01, 1.0, 1.0, 1.0, 1.0]).reshape(1, 5, 1)
+    swings = Responses(size, 0 * size, 2 + 0 * size, size, other_side=-0.99 * np.sign(size))
+    assert association_in(subject, swings).effect == pytest.approx(0.01)
+    assert association_in(subject, swings._replace(other_side=0 * size)).verdict()

@@ -56,10 +56,11 @@ def association_in(subject: Subject, responses: Responses) -> Evidence:
 
 def suppression_in(subject: Subject, responses: Responses) -> Evidence:
     """Pairing leaves a smaller response than every control does."""
-    signed = responses.size * np.sign(responses.size[:, 1:2])
+    direction = np.sign(responses.size[:, 1])
+    signed = responses.facing(direction).size * direction[:, None]
     weakest = signed[:, 1:].min(axis=1)
     error = np.hypot(responses.error[:, 0], responses.error[:, 1:].max(axis=1))
-    margin = weakest - np.abs(signed[:, 0])
+    margin = weakest - np.abs(responses.size[:, 0])
     return judged(subject, margin, error, enough(weakest, responses.level.max(axis=1)), responses)
 
 
@@ -72,4 +73,4 @@ def _glance(subject: Subject, setups: Setups, outputs: Sequence[int]) -> Evidenc
     return association_in(subject, groups_respond(subject, setups, _paired_and_late, reading))
 
 
-ASSOCIATION = Behaviour("SC", 10, _test, _glance, glance_trials=3, needs_neighbours=True)
+ASSOCIATION = Behaviour("SC", 10, _test, _glance, glance_trials=3, promising=96, needs_neighbours=True)

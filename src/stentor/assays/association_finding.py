@@ -15,10 +15,10 @@ from stentor.assays.association import (
     suppression_in,
 )
 from stentor.assays.experiments import Reading
-from stentor.assays.finding import Finding, observed_in, region_of, remembering, spread_over
+from stentor.assays.finding import Finding, observed_in, region_of, remembering, repeated, spread_over
 from stentor.assays.mechanism import memory_of
 from stentor.assays.motifs import find_motifs
-from stentor.assays.outcome import Outcome, attempt, saying
+from stentor.assays.outcome import UNFINISHED, Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import Evidence, arms_of, groups_respond
 from stentor.assays.setups import Setups, changed, described
@@ -32,10 +32,12 @@ from stentor.support.page import cell
 def association_at(subject: Subject, setup: Setups, output: int) -> Outcome:
     arms = arms_of(shown_groups, setup["gap"][0], setup["trials"][0])
     responses = groups_respond(subject, setup, shown_groups, Reading([output], MOMENTS, CAREFUL))
+    naive = float(responses.size[0, 5, 0])
+    responses = responses.facing(np.sign(responses.size[:, 0]))
     outcome = outcome_of(
         subject, setup, output, association_in(subject, responses.of(slice(5))), arms, responses
     )
-    paired, *controls, naive, _, to_control = responses.size[0, :, 0].tolist()
+    paired, *controls, _, _, to_control = responses.size[0, :, 0].tolist()
     strongest = max(controls, key=lambda each: np.sign(paired) * each)
     said = [f"paired {cell(paired)}, strongest control {cell(strongest)}, naive {cell(naive)}"]
     is_pavlovian = bool(outcome.verdict) and abs(naive) < 0.25 * abs(paired) and to_control / paired > 0.25
@@ -92,48 +94,62 @@ def _has_one_input(subject: Subject) -> bool:
     return subject.design.control is None and causes.max(initial=0) == 1
 
 
-def association_finding(ranges: Ranges, is_brief: bool = False) -> Finding:
-    """A brief one has only the verdict and its strength."""
-    tests = dict.fromkeys(conditioning.TESTS, Outcome(None, detail="there is no association to test"))
+def association_verdict(ranges: Ranges) -> Finding:
+    unasked = dict.fromkeys(conditioning.TESTS, Outcome(None, detail="there is no association to test"))
     if _has_one_input(ranges.subject):
         outcome = Outcome(
             False, detail="no output can be reached by two species, so pairing can change nothing"
         )
-        return Finding({"association": outcome, "suppression": outcome} | tests)
+        return Finding({"association": outcome, "suppression": outcome} | unasked)
     found = survey(ranges, ASSOCIATION)
-    if is_brief:
-        return Finding({"association": Outcome(found.holds)}, found, found.strength)
-    subject, observed, output = ranges.subject, observed_in(found), found.output
-    outcome = association_at(observed, found.setup, output)
+    observed = observed_in(found)
+    outcome = repeated(found, association_at(observed, found.setup, found.output))
+    suppression = UNFINISHED
+    if outcome.verdict and found.holds:
+        unasked = dict.fromkeys(unasked, UNFINISHED)
     if not found.holds:
         narrow = (
             "it passes only at isolated protocols, and not at their neighbours"
             if len(found.screen.hits)
             else ""
         )
-        outcome = replace(outcome, verdict=False) if outcome.verdict or observed is subject else outcome
-        outcome = saying(saying(outcome, "at the nearest miss"), narrow, range_in_words(found))
-    if not found.holds and found.is_a_screen:
-        suppression = Outcome(None, detail="this is tested for named species, or for those of an association")
-        return Finding({"association": outcome, "suppression": suppression} | tests, found)
+        if outcome.verdict or observed is ranges.subject:
+            outcome = replace(outcome, verdict=False)
+        outcome = saying(outcome, narrow, range_in_words(found), "at the nearest miss")
+        if found.is_a_screen:
+            suppression = Outcome(
+                None, detail="this is tested for named species, or for those of an association"
+            )
+    return Finding(
+        {"association": outcome, "suppression": suppression} | unasked,
+        found,
+        found.strength if outcome.verdict else 0.0,
+    )
+
+
+def association_in_depth(finding: Finding) -> Finding:
+    """Adds the map, suppression and, for an association, its kin and its mechanism."""
+    if (found := finding.survey) is None or finding.tests["suppression"] is not UNFINISHED:
+        return finding
+    subject, observed, output = found.ranges.subject, observed_in(found), found.output
     setups = found.whole_range
     responses = paired_responses(subject, setups, [output])
     evidence = association_in(subject, responses)
-    region = region_of(setups, evidence)
     suppression = attempt(_suppression, observed, setups, output, suppression_in(subject, responses))
-    memory = None
-    if outcome.verdict:
-        direction = float(np.sign(outcome.data.response[0]))
-        setup = _with_second_cue(found)
-        # Stochastic runs cost too much to repeat all over the region.
-        is_alike = evidence.holds[:, 0] & (direction * responses.size[:, 0, 0] > 0) & (observed is subject)
-        tests = _conditioning(observed, setup, spread_over(setups[is_alike]), output, direction)
-        paired, *controls = arms_of(deciding_groups, setup["gap"][0], setup["trials"][0])
-        memory = memory_of(subject, setup, output, [paired, controls[1]])
-        outcome = remembering(replace(outcome, used=described(subject, setup[0], output)), memory)
-        if isinstance(model := subject.start.model, Network):
-            roles = (outcome.used[role] for role in ("stimulus", "control", "output"))
-            outcome = saying(outcome, motifs=sorted({each.name for each in find_motifs(model, *roles)}))
-    return Finding(
-        {"association": outcome, "suppression": suppression} | tests, found, found.strength, region, memory
+    finding = replace(
+        finding, tests=finding.tests | {"suppression": suppression}, region=region_of(setups, evidence)
     )
+    if not (outcome := finding.outcome).verdict:
+        return finding
+    direction = float(np.sign(outcome.data.response[0]))
+    setup = _with_second_cue(found)
+    paired, *controls = arms_of(deciding_groups, setup["gap"][0], setup["trials"][0])
+    memory = memory_of(subject, setup, output, [paired, controls[1]])
+    outcome = remembering(replace(outcome, used=described(subject, setup[0], output)), memory)
+    if isinstance(model := subject.start.model, Network):
+        roles = (outcome.used[role] for role in ("stimulus", "control", "output"))
+        outcome = saying(outcome, motifs=sorted({each.name for each in find_motifs(model, *roles)}))
+    # Stochastic runs cost too much to repeat all over the region.
+    is_alike = evidence.holds[:, 0] & (direction * responses.size[:, 0, 0] > 0) & (observed is subject)
+    kin = _conditioning(observed, setup, spread_over(setups[is_alike]), output, direction)
+    return replace(finding, tests=finding.tests | kin | {"association": outcome}, memory=memory)

@@ -1,19 +1,21 @@
 """How often the same screen finds as much in null models."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from stentor.assays.finding import Finding
+from stentor.assays.association_finding import association_verdict
+from stentor.assays.finding import UNCOUNTED, Finding
+from stentor.assays.habituation_finding import habituation_in_depth, habituation_verdict
 from stentor.assays.null_models import random_network, shuffled
-from stentor.assays.outcome import Outcome, attempt
+from stentor.assays.outcome import Outcome, attempt, finite
 from stentor.assays.ranges import Ranges
 from stentor.assays.subject import Subject
 from stentor.model.network import Network
 
 KINDS = {"shuffled": "copies with their rates shuffled", "random": "random networks of its size"}
+_VERDICTS = {"association": association_verdict, "habituation": habituation_verdict}
 
 _PAIRS_FOR_NULLS, _FEWEST, _MOST = 300, 1, 10
 """By default a small model gets the most nulls of each kind, and a large one fewer, since each is a whole screen."""
@@ -35,7 +37,8 @@ class Calibration(NamedTuple):
         return f"{self.as_strong} of {len(self.nulls)} {KINDS[self.kind]}"
 
     def to_data(self) -> dict[str, object]:
-        return self._asdict() | {"tested": len(self.nulls), "as_strong": self.as_strong}
+        strengths = {"nulls": [finite(each) for each in self.nulls]}
+        return self._asdict() | strengths | {"tested": len(self.nulls), "as_strong": self.as_strong}
 
 
 def usual_count(ranges: Ranges) -> int:
@@ -63,22 +66,27 @@ def _null_ranges(subject: Subject, kind: str, number: int) -> Ranges:
     return Ranges.of(Subject.of(null, design, subject.evaluator))
 
 
-def null_strength(
-    subject: Subject, find: Callable[[Ranges, bool], Finding], kind: str, number: int
-) -> float | None:
+def null_strength(subject: Subject, behaviour: str, kind: str, number: int) -> float | None:
     """None for a null model that gets no verdict."""
-    finding = attempt(lambda: find(_null_ranges(subject, kind, number), True))
-    return None if isinstance(finding, Outcome) else finding.strength
+    finding = attempt(lambda: _VERDICTS[behaviour](_null_ranges(subject, kind, number)))
+    if isinstance(finding, Outcome):
+        return None
+    # To drop a null whose hallmarks were cut short would drop only those that habituate.
+    if finding.strength == UNCOUNTED and isinstance(
+        deeper := attempt(habituation_in_depth, finding), Finding
+    ):
+        return deeper.strength
+    return finding.strength
 
 
 def calibrated(
-    subject: Subject, finding: Finding, find: Callable[[Ranges, bool], Finding], counts: dict[str, int]
+    subject: Subject, behaviour: str, strength: float, counts: dict[str, int]
 ) -> list[Calibration]:
     """A model with events has no shuffled copies."""
     calibrations = []
     for kind, count in counts.items():
         if count and (kind != "shuffled" or isinstance(subject.start.model, Network)):
-            strengths = subject.evaluator.map(partial(null_strength, subject, find, kind), range(count))
+            strengths = subject.evaluator.map(partial(null_strength, subject, behaviour, kind), range(count))
             known = [each for each in strengths if each is not None]
-            calibrations.append(Calibration(next(iter(finding.tests)), kind, finding.strength, known))
+            calibrations.append(Calibration(behaviour, kind, strength, known))
     return calibrations

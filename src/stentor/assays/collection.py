@@ -13,6 +13,7 @@ from pydantic import Field
 from stentor.assays.design import Design, checked_limit, design_of
 from stentor.assays.examination import Assay, examine
 from stentor.assays.false_discoveries import false_discovery_rates, null_shares
+from stentor.assays.finding import UNCOUNTED
 from stentor.assays.outcome import WORDS
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.halting import run_until
@@ -141,7 +142,7 @@ def _calibrate(
 def _first_copies(nulls: Sequence[dict[str, Any]], behaviour: str) -> list[float]:
     """One for each model, so that hits, which may have more, do not weigh more."""
     own = (each for each in nulls if (each["behaviour"], each["kind"]) == (behaviour, "shuffled"))
-    return [strength for each in own for strength in each["nulls"][:1]]
+    return [UNCOUNTED if strength is None else strength for each in own for strength in each["nulls"][:1]]
 
 
 def _in_words(table: pd.DataFrame, nulls: Sequence[dict[str, Any]]) -> list[str]:

@@ -111,7 +111,8 @@ class Conditioning:
         return arms
 
     def _respond(self, arms: Sequence[Arm]) -> Responses:
-        return respond(self.subject, self.setup, lambda _: arms, Reading([self.output], MOMENTS, CAREFUL))
+        reading = Reading([self.output], MOMENTS, CAREFUL)
+        return respond(self.subject, self.setup, lambda _: arms, reading).facing(self.direction)
 
     def _told(self, evidence: Evidence, arms: Sequence[Arm], responses: Responses) -> Outcome:
         return outcome_of(self.subject, self.setup, self.output, evidence, arms, responses)

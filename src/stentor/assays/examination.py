@@ -1,19 +1,20 @@
 """One model's whole assay: each behaviour in turn, and the null models for each hit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from stentor.assays import conditioning
 from stentor.assays.association import ASSOCIATION
-from stentor.assays.association_finding import association_at, association_finding
+from stentor.assays.association_finding import association_at, association_in_depth, association_verdict
 from stentor.assays.calibration import KINDS, Calibration, calibrated, usual_count
 from stentor.assays.design import Design
-from stentor.assays.finding import Finding
-from stentor.assays.habituation_finding import HALLMARKS, habituation_finding
-from stentor.assays.outcome import Outcome, attempt
+from stentor.assays.finding import UNCOUNTED, Finding
+from stentor.assays.habituation_finding import HALLMARKS, habituation_in_depth, habituation_verdict
+from stentor.assays.outcome import UNFINISHED, Outcome, attempt
 from stentor.assays.ranges import Ranges
 from stentor.assays.sensitisation_finding import sensitisation_finding
 from stentor.assays.subject import Subject
@@ -34,7 +35,7 @@ TESTS = {
 class Assay:
     """After a screen, each behaviour is told for the species that show it best. `cycle` is an oscillator's.
 
-    `restless` says why any other model could not start from rest.
+    `restless` says why any other model could not start from rest. The tests begin after any `last_event`.
     """
 
     findings: dict[str, Finding] = field(repr=False)
@@ -42,6 +43,7 @@ class Assay:
     nulls: list[Calibration] = field(default_factory=list)
     cycle: float | None = None
     restless: str = ""
+    last_event: float | None = None
 
     @property
     def tests(self) -> dict[str, Outcome]:
@@ -87,6 +89,7 @@ class Assay:
             "sensitises": self.sensitises,
             "cycle": self.cycle,
             "restless": self.restless,
+            "last_event": self.last_event,
             "used": self.used,
             "tests": {name: each.to_data() for name, each in self.tests.items()},
             "nulls": [each.to_data() for each in self.nulls],
@@ -105,11 +108,35 @@ def unfound(behaviour: str, reason: Outcome) -> Finding:
 def _null_counts(ranges: Ranges, finding: Finding, is_one_of_many: bool) -> dict[str, int]:
     """In a collection, each model with a verdict has a shuffled copy, from which false discoveries are counted."""
     asked, holds = ranges.subject.design.nulls, finding.outcome.verdict
-    if finding.survey is None or asked == 0:
+    if finding.survey is None or asked == 0 or finding.strength == UNCOUNTED:
         return {}
     if holds and (asked or (finding.survey.is_a_screen and not is_one_of_many)):
         return dict.fromkeys(KINDS, asked or usual_count(ranges))
     return {"shuffled": 1} if is_one_of_many else {}
+
+
+def _verdicts(ranges: Ranges, progress: Progress, is_one_of_many: bool) -> dict[str, Finding]:
+    finders: dict[str, Callable[[Ranges], Finding]] = {
+        "habituation": habituation_verdict,
+        "association": association_verdict,
+        "sensitisation": partial(sensitisation_finding, is_sparing=is_one_of_many),
+    }
+    findings = {}
+    for behaviour, find in finders.items():
+        progress(f"testing for {behaviour}", None)
+        finding = attempt(find, ranges)
+        findings[behaviour] = unfound(behaviour, finding) if isinstance(finding, Outcome) else finding
+    return findings
+
+
+def _deepened(finding: Finding, deepen: Callable[[Finding], Finding]) -> Finding:
+    """Where the closer look fails, the verdict stands, and the tests that were left get the reason."""
+    deeper = attempt(deepen, finding)
+    if isinstance(deeper, Finding):
+        return deeper
+    return replace(
+        finding, tests={name: deeper if each is UNFINISHED else each for name, each in finding.tests.items()}
+    )
 
 
 def examine(
@@ -119,33 +146,29 @@ def examine(
     progress: Progress = silent,
     is_one_of_many: bool = False,
 ) -> Assay:
-    """The cheaper behaviours come first, so that a time limit leaves as much as can be."""
+    """Verdicts come first and null models last, so that a time limit leaves what matters most."""
     progress("finding the resting state and the time scales", None)
     ranges = attempt(lambda: Ranges.of(Subject.of(model, design, evaluator)))
     if isinstance(ranges, Outcome):
         return Assay({behaviour: unfound(behaviour, ranges) for behaviour in TESTS}, design)
-    finders: dict[str, Callable[[Ranges, bool], Finding]] = {
-        "habituation": habituation_finding,
-        "association": association_finding,
-        "sensitisation": lambda ranges, _: sensitisation_finding(ranges, is_one_of_many),
-    }
     start = ranges.subject.start
-    findings, nulls = {}, []
-    for behaviour, find in finders.items():
-        progress(f"testing for {behaviour}", None)
-        finding = attempt(find, ranges, False)
-        findings[behaviour] = finding = (
-            unfound(behaviour, finding) if isinstance(finding, Outcome) else finding
-        )
+    findings = _verdicts(ranges, progress, is_one_of_many)
+    for behaviour, deepen in (("association", association_in_depth), ("habituation", habituation_in_depth)):
+        progress(f"looking closer at {behaviour}", None)
+        findings[behaviour] = _deepened(findings[behaviour], deepen)
+    nulls = []
+    for behaviour in ("association", "habituation"):
+        finding = findings[behaviour]
         if counts := _null_counts(ranges, finding, is_one_of_many):
             progress(f"screening null models for {behaviour}", None)
-            nulls += calibrated(ranges.subject, finding, find, counts)
+            nulls += calibrated(ranges.subject, behaviour, finding.strength, counts)
     return Assay(
         {name: findings[name] for name in TESTS},
         design,
         nulls,
         start.cycle or None,
         str(start.restless or ""),
+        start.last_event,
     )
 
 

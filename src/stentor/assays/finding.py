@@ -12,6 +12,8 @@ from stentor.assays.setups import Setups
 from stentor.assays.subject import Subject
 from stentor.assays.survey import Survey
 
+UNCOUNTED = np.inf
+"""The strength of a habituation whose hallmarks were not counted. As a null model, it beats any hit."""
 _FEW_SETUPS = 9
 
 
@@ -37,6 +39,15 @@ def observed_in(survey: Survey) -> Subject:
     """A survey is always deterministic. What it finds is then tested with the noise that the user asks for."""
     subject = survey.ranges.subject
     return subject.with_noise() if subject.design.molecules else subject
+
+
+def repeated(survey: Survey, outcome: Outcome) -> Outcome:
+    """A hit is run again, alone and so with other steps. In a chaotic model it may then be gone."""
+    if survey.holds and outcome.verdict is False and not survey.ranges.subject.design.molecules:
+        return Outcome(
+            None, detail="a hit was gone when run again, so it turns on rounding errors", used=outcome.used
+        )
+    return outcome
 
 
 def region_of(setups: Setups, evidence: Evidence) -> pd.DataFrame:

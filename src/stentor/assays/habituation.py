@@ -59,9 +59,10 @@ def _by_probes(subject: Subject, setups: Setups, numbers: Ints, reading: Reading
     """Where the model moves by itself, each pulse needs a twin. All come at one time, so drift is the same for all."""
     end = numbers[-1]
     arms = [Arm("", pulse_train(number - 1, end - number + 1), "S", end) for number in numbers]
-    size, error, level, departure = respond(subject, setups, lambda _: arms, reading)
+    size, error, level, departure, _ = respond(subject, setups, lambda _: arms, reading)
     direction = np.sign(size[:, :1])
-    return [direction * departure, direction * size, error, level, direction[:, 0]]
+    # A response that has turned round has not fallen.
+    return [direction * departure, np.abs(size), error, level, direction[:, 0]]
 
 
 def train_of(subject: Subject, setups: Setups, numbers: Ints, reading: Reading) -> Train:
@@ -107,7 +108,8 @@ def recovered(
         trainings = [pulse_train(setup["trials"]), *([] if subject.start.is_steady else [{}])]
         return [Arm("", pulses, "S", time) for pulses in trainings for time in times]
 
-    size, error, *_ = respond(subject, setups, arms, Reading(outputs, _MOMENTS, CAREFUL))
+    responses = respond(subject, setups, arms, Reading(outputs, _MOMENTS, CAREFUL))
+    size, error, *_ = responses.facing(train.direction)
     size = train.direction[:, None] * size
     first, first_error = train.rises[:, :1], train.errors[:, :1]
     if not subject.start.is_steady:
@@ -146,4 +148,4 @@ def _glance(subject: Subject, setups: Setups, outputs: Sequence[int]) -> Evidenc
     return decrement_in(subject, rough_train(subject, setups, outputs))
 
 
-HABITUATION = Behaviour("S", 32, _test, _glance, glance_trials=12)
+HABITUATION = Behaviour("S", 32, _test, _glance, glance_trials=12, promising=48)

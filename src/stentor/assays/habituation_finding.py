@@ -6,9 +6,17 @@ import numpy as np
 import pandas as pd
 
 from stentor.assays import habituation, hallmarks, second_stimulus
-from stentor.assays.finding import Finding, observed_in, region_of, remembering, spread_over
+from stentor.assays.finding import (
+    UNCOUNTED,
+    Finding,
+    observed_in,
+    region_of,
+    remembering,
+    repeated,
+    spread_over,
+)
 from stentor.assays.mechanism import memory_of
-from stentor.assays.outcome import Outcome, attempt, saying
+from stentor.assays.outcome import UNFINISHED, Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import arms_of
 from stentor.assays.sensitisation import (
@@ -57,70 +65,82 @@ def _first_hallmarks(subject: Subject, setup: Setups, output: int) -> dict[str, 
         subject, pd.DataFrame({"rest": rests, "response": shares[0, :, 0]}), errors[0, :, 0]
     )
     recovery = told(subject, setup, output, habituation.recovery_in(shares, errors, train), regained)
-    return {
-        "decrement": decrement,
-        "recovery": saying(
+    if recovery.effect is not None:
+        recovery = saying(
             recovery,
-            f"a rest of up to {cell(rests[-1])} brings back {np.nanmax(shares):.0%} of the first response",
-        ),
-    }
-
-
-def _each(names: tuple[str, ...], outcomes: dict[str, Outcome] | Outcome) -> dict[str, Outcome]:
-    return dict.fromkeys(names, outcomes) if isinstance(outcomes, Outcome) else outcomes
-
-
-def habituation_finding(ranges: Ranges, is_brief: bool = False) -> Finding:
-    """Its strength is the number of hallmarks that hold at one protocol."""
-    found = survey(ranges, habituation.HABITUATION)
-    subject, observed, output, setup = ranges.subject, observed_in(found), found.output, found.setup
-    tests = dict.fromkeys(HALLMARKS, Outcome(None, detail="there is no habituation to test"))
-    if is_brief and not found.holds:
-        return Finding({"habituation": Outcome(False)}, found)
-    region, strength, figures, memory = None, 0, {}, None
-    if found.holds or not found.is_a_screen:
-        setups = found.whole_range
-        evidence = habituation.HABITUATION.test(subject, setups, [output])
-        region = region_of(setups, evidence)
-    if found.holds:
-        profiled = np.unique(np.concatenate((setup, spread_over(setups[evidence.holds[:, 0]]))))
-        profile = attempt(hallmarks.profile_of, subject, profiled, output)
-        if isinstance(profile, Outcome):
-            tests |= _each(hallmarks.HALLMARKS, profile)
-        else:
-            setup, strength, figures = profile.setup, profile.holding, profile.figures
-            tests |= profile.outcomes
-            peaks = profile.peaks
-        others = _each(
-            second_stimulus.HALLMARKS, attempt(second_stimulus.hallmarks_with_another, ranges, setup, output)
+            f"a rest of up to {cell(rests[-1])} brings back {recovery.effect:.0%} of the first response",
         )
-        tests |= others
-        strength += 2 + sum(bool(each.verdict) for each in others.values())
-        if is_brief:
-            return Finding({"habituation": Outcome(True)}, found, strength)
-        memory = memory_of(subject, setup, output, arms_of(repeated_groups, 0.0, setup["trials"][0], 1.0))
-    if observed is not subject:
-        setup = changed(setup, rest=(figures.get("recovery_time") or 0) / setup["period"])
-        if found.holds:
-            tests = dict.fromkeys(HALLMARKS, Outcome(None, detail="this is tested only without noise"))
-    tests |= _first_hallmarks(observed, setup, output)
+    return {"decrement": decrement, "recovery": recovery}
+
+
+def _verdict_at(subject: Subject, setup: Setups, output: int) -> dict[str, Outcome]:
+    tests = _first_hallmarks(subject, setup, output)
     decrement, recovery = tests["decrement"], tests["recovery"]
     verdict = recovery.verdict if decrement.verdict else decrement.verdict
-    outcome = Outcome(verdict, decrement.effect, used=decrement.used)
-    if verdict and observed is subject:
-        said = [f"{strength} of the 10 hallmarks hold at one protocol"]
-        if figures:
-            recovery_time = figures["recovery_time"]
-            recovers = (
-                "never recovers to 95%" if recovery_time is None else f"recovers in {cell(recovery_time)}"
-            )
-            said.append(f"it habituates in {figures['stimuli_to_habituate']:.0f} stimuli and {recovers}")
-            outcome = replace(outcome, data=peaks)
-        outcome = remembering(saying(outcome, *said, hallmarks=strength, **figures), memory)
-    elif not found.holds:
-        outcome = saying(
-            outcome,
-            "responses fall, but rest does not bring them back" if decrement.verdict else "",
-            range_in_words(found),
+    detail = "responses fall, but rest does not bring them back" if recovery.verdict is False else ""
+    if verdict is None:
+        detail = (recovery if decrement.verdict else decrement).detail
+    return {"habituation": Outcome(verdict, decrement.effect, detail, used=decrement.used)} | tests
+
+
+def habituation_verdict(ranges: Ranges) -> Finding:
+    found = survey(ranges, habituation.HABITUATION)
+    unfinished = dict.fromkeys(("habituation", *HALLMARKS), UNFINISHED)
+    if found.holds and ranges.subject.design.molecules:
+        return Finding(unfinished, found, UNCOUNTED)  # With noise, the verdict waits for the recovery time.
+    tests = _verdict_at(observed_in(found), found.setup, found.output)
+    if found.holds and tests["habituation"].verdict:
+        return Finding(unfinished | tests, found, UNCOUNTED)
+    unasked = dict.fromkeys(unfinished, Outcome(None, detail="there is no habituation to test"))
+    if found.holds:
+        return Finding(unasked | {"habituation": repeated(found, tests["habituation"])}, found)
+    return Finding(
+        unasked | tests | {"habituation": saying(tests["habituation"], range_in_words(found))}, found
+    )
+
+
+def _pace_in_words(figures: dict[str, float | None]) -> str:
+    time = figures["recovery_time"]
+    recovers = "never recovers to 95%" if time is None else f"recovers in {cell(time)}"
+    return f"it habituates in {figures['stimuli_to_habituate']:.0f} stimuli and {recovers}"
+
+
+def habituation_in_depth(finding: Finding) -> Finding:
+    """Adds the map and the hallmarks. The strength is the number of those that hold at one protocol."""
+    if (found := finding.survey) is None or (found.is_a_screen and not finding.strength):
+        return finding
+    subject, output, setups = found.ranges.subject, found.output, found.whole_range
+    evidence = habituation.HABITUATION.test(subject, setups, [output])
+    finding = replace(finding, region=region_of(setups, evidence))
+    if not finding.strength:
+        return finding
+    profiled = np.unique(np.concatenate((found.setup, spread_over(setups[evidence.holds[:, 0]]))))
+    profile = attempt(hallmarks.profile_of, subject, profiled, output)
+    if isinstance(profile, Outcome):
+        profile = hallmarks.Profile(
+            found.setup, 0, dict.fromkeys(hallmarks.HALLMARKS, profile), {}, pd.DataFrame()
         )
-    return Finding({"habituation": outcome} | tests, found, strength, region, memory)
+    setup = profile.setup
+    if (observed := observed_in(found)) is not subject:
+        rested = changed(setup, rest=(profile.figures.get("recovery_time") or 0) / setup["period"])
+        tests = dict.fromkeys(finding.tests, Outcome(None, detail="this is tested only without noise"))
+        return replace(finding, tests=tests | _verdict_at(observed, rested, output))
+    others = attempt(second_stimulus.hallmarks_with_another, found.ranges, setup, output)
+    if isinstance(others, Outcome):
+        others = dict.fromkeys(second_stimulus.HALLMARKS, others)
+    tests = finding.tests | profile.outcomes | others
+    if (there := _verdict_at(subject, setup, output))["habituation"].verdict:
+        tests |= there
+    count = 2 + profile.holding + sum(bool(each.verdict) for each in others.values())
+    memory = memory_of(subject, setup, output, arms_of(repeated_groups, 0.0, setup["trials"][0], 1.0))
+    untested = sum(tests[name].verdict is None for name in HALLMARKS)
+    outcome = saying(
+        replace(tests["habituation"], data=profile.peaks),
+        f"{count} of the 10 hallmarks hold at one protocol"
+        + (f", and {untested} could not be tested" if untested else ""),
+        _pace_in_words(profile.figures) if profile.figures else "",
+        hallmarks=count,
+        **profile.figures,
+    )
+    tests["habituation"] = remembering(outcome, memory)
+    return replace(finding, tests=tests, strength=count, memory=memory)

@@ -42,6 +42,9 @@ class Outcome:
         } | self.figures
 
 
+UNFINISHED = Outcome(None, detail="not finished within the time limit")
+
+
 def saying(outcome: Outcome, *details: str, **figures: object) -> Outcome:
     detail = "; ".join(filter(None, (*details, outcome.detail)))
     return replace(outcome, detail=detail, figures=outcome.figures | figures)
@@ -59,6 +62,6 @@ def attempt(test: Callable[..., Result], *arguments: Any) -> Result | Outcome:
     except UntestableError as error:
         return Outcome(None, detail=str(error))
     except TimeLimitError:
-        return Outcome(None, detail="not finished within the time limit")
+        return UNFINISHED
     except SolverError as error:
         return Outcome(None, detail=f"solver failure: {error}")

@@ -77,6 +77,8 @@ def _summary(assay: Assay) -> list[str]:
         "Sensitises": assay.sensitises,
     }
     said = [" ".join(f"{word}: {WORDS[verdict]}." for word, verdict in verdicts.items())]
+    if assay.last_event is not None:
+        said.append(f"The model is taken as its last event leaves it, at time {cell(assay.last_event)}.")
     if assay.restless:
         said.append(
             f"The model has {assay.restless}. "

@@ -1,6 +1,7 @@
 """The response that a probe elicits in each group, and the one rule by which groups are compared."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -42,15 +43,24 @@ def arms_of(groups: Groups, gap: float, trials: int, delay: float = 2.0) -> list
     return arms
 
 
+def _parting(pulses: Mapping[str, Floats], others: Mapping[str, Floats]) -> float:
+    """When the first pulse comes that only one of two lives has."""
+    if pulses is others:
+        return np.inf
+    own, other = (Counter((time, role) for role in each for time in each[role]) for each in (pulses, others))
+    return min((time for time, _ in (own - other) + (other - own)), default=np.inf)
+
+
 def probed_lives(arms: Sequence[Arm], delays: Floats) -> list[Life]:
     """Each arm with its probe and then without, after each delay. What lives share is lived once."""
-    lives, before = [], None
+    lives: list[Life] = []
     for arm in arms:
         for time in arm.time + delays:
             probed = arm.pulses | {arm.probe: np.append(arm.pulses.get(arm.probe, ()), time)}
-            shares_past = before is not None and before[0] is arm.pulses and before[1] <= time
-            lives += [Life(probed, [time], time if shares_past else 0.0), Life(arm.pulses, [time], time)]
-            before = arm.pulses, time
+            parting = min(time, _parting(arm.pulses, lives[-1].pulses)) if lives else 0.0
+            # The life before can share only what it lived itself.
+            fork = parting if lives and lives[-1].fork <= parting else 0.0
+            lives += [Life(probed, [time], fork), Life(arm.pulses, [time], time)]
     return lives
 
 
@@ -58,13 +68,26 @@ class Responses(NamedTuple):
     """Each is setups × arms × outputs. `level` is the output's own during the probe.
 
     `error` is the standard error over stochastic runs, or over an oscillator's phases. `departure` is counted from
-    the first arm's twin, where `size` is counted from each arm's own.
+    the first arm's twin, where `size` is counted from each arm's own. `other_side` is the peak in the other direction.
     """
 
     size: Floats
     error: Floats
     level: Floats
     departure: Floats
+    other_side: Floats
+
+    def facing(self, direction: Floats | float) -> "Responses":
+        """With each peak taken in this direction.
+
+        A response may swing up and then down. Which swing is the larger must not decide a comparison.
+        """
+        sign = np.expand_dims(direction, -2 if np.ndim(direction) else 0)
+        turns = sign * self.other_side > sign * self.size
+        return self._replace(
+            size=np.where(turns, self.other_side, self.size),
+            other_side=np.where(turns, self.size, self.other_side),
+        )
 
     def of(self, arms: int | slice | Sequence[int]) -> "Responses":
         return Responses(*(each[:, arms] for each in self))
@@ -107,7 +130,13 @@ def respond(
         mean = samples.mean(axis=0) if len(samples) > 1 else samples[0]
         size, error = _mean_and_error(samples[..., 0, :, :] - samples[..., 1, :, :], within, by_peak)
         level = measured(np.abs(mean), within, by_peak).max(axis=2)
-        return Responses(size, error, level, measured(mean[:, :, 0] - mean[:, :1, 1], within, by_peak))
+        departure = measured(mean[:, :, 0] - mean[:, :1, 1], within, by_peak)
+        if not by_peak:
+            return Responses(size, error, level, departure, size)
+        trace = mean[:, :, 0] - mean[:, :, 1]
+        return Responses(
+            size, error, level, departure, np.where(size > 0, trace.min(axis=-2), trace.max(axis=-2))
+        )
 
     def lives_of(setup: Setup) -> list[Life]:
         return probed_lives(arms(setup), phases / setup["period"])
@@ -153,7 +182,7 @@ def exceeding(
     subject: Subject, responses: Responses, direction: Floats | float, share: float = OF_ITSELF
 ) -> Evidence:
     """Whether the first arm's response exceeds every other's, in that direction."""
-    signed = responses.size * np.expand_dims(direction, -2 if np.ndim(direction) else 0)
+    signed = responses.facing(direction).size * np.expand_dims(direction, -2 if np.ndim(direction) else 0)
     error = np.hypot(responses.error[:, 0], responses.error[:, 1:].max(axis=1))
     needed = enough(signed[:, 0], responses.level.max(axis=1), share)
     return judged(subject, signed[:, 0] - signed[:, 1:].max(axis=1), error, needed, responses)

@@ -16,21 +16,31 @@ from stentor.tasks.trials import Group, Phase
 
 HALLMARKS = ("specificity", "dishabituation", "habituation_of_dishabituation")
 
-_ROUNDS, _MOST_OTHERS = 5, 16
+_ROUNDS = 5
+_MOST_OTHERS = 16
+_MOST_REPEATED = 4
+"""Rounds are long, so only the species and doses that restore the most go through them."""
 
 
 def _groups(gap: float, trials: int) -> list[Group]:
-    train, other, pause = Phase({"S": 0}, trials), Phase({"B": 0}), Phase({})
-    rounds = [train, other] * (_ROUNDS - 1)
+    """In an order in which they can share their training."""
+    train = Phase({"S": 0}, trials)
     return [
         Group("S, naive", [Phase({}, trials)], "S"),
-        Group("S, habituated", [train], "S"),
         Group("B, naive", [Phase({}, trials)], "B"),
+        Group("S, habituated", [train], "S"),
         Group("B, after S", [train], "B"),
-        Group("S after B", [train, other], "S"),
-        Group("S after a pause", [train, pause], "S"),
+        Group("S after B", [train, Phase({"B": 0})], "S"),
+        Group("S after a pause", [train, Phase({})], "S"),
+    ]
+
+
+def _after_rounds(gap: float, trials: int) -> list[Group]:
+    train, other = Phase({"S": 0}, trials), Phase({"B": 0})
+    rounds = [train, other] * (_ROUNDS - 1)
+    return [
         Group(f"S after B, round {_ROUNDS}", [*rounds, train, other], "S"),
-        Group(f"S after a pause, round {_ROUNDS}", [*rounds, train, pause], "S"),
+        Group(f"S after a pause, round {_ROUNDS}", [*rounds, train, Phase({})], "S"),
     ]
 
 
@@ -57,22 +67,32 @@ def hallmarks_with_another(ranges: Ranges, setup: Setups, output: int) -> dict[s
     """Each is told for the species and dose of B that show it best."""
     subject = ranges.subject
     setups = ranges.with_second(setup, _others(ranges, setup["S"][0], output), FEW_DOSES)
-    responses = groups_respond(subject, setups, _groups, Reading([output], MOMENTS, CAREFUL), delay=1.0)
+    reading = Reading([output], MOMENTS, CAREFUL)
+    responses = groups_respond(subject, setups, _groups, reading, delay=1.0)
     size, level = responses.size[..., 0], responses.level[..., 0]
     direction = np.sign(size[:, :1])
-    evokes = np.abs(size[:, 2]) > np.maximum(subject.least_response, OF_THE_LEVEL * level[:, 2])
+    evokes = np.abs(size[:, 1]) > np.maximum(subject.least_response, OF_THE_LEVEL * level[:, 1])
     restored = exceeding(subject, responses.of([4, 5]), direction)
     restores = restored.holds[:, 0]
+    size[:, 4:] = responses.facing(direction).size[:, 4:, 0]
+    size = np.hstack((size, np.full((len(size), 2), np.nan)))
+    if restores.any():
+        strongest = np.argsort(-restored.effect[:, 0] * restores)[: min(restores.sum(), _MOST_REPEATED)]
+        later = groups_respond(subject, setups[strongest], _after_rounds, reading, delay=1.0)
+        size[strongest, 6:] = later.facing(direction[strongest]).size[..., 0]
     with np.errstate(all="ignore"):
-        kept = np.where(evokes, np.minimum(1, size[:, 3] / size[:, 2]) - size[:, 1] / size[:, 0], np.nan)
-        tiring = np.where(restores, 1 - (size[:, 6] - size[:, 7]) / (size[:, 4] - size[:, 5]), np.nan)
+        left = np.abs(size[:, 2:4] / size[:, :2])
+        kept = np.where(evokes, np.minimum(1, left[:, 1]) - left[:, 0], np.nan)
+        tiring = 1 - (size[:, 6] - size[:, 7]) / (size[:, 4] - size[:, 5])
+
+    names = [each.name for each in (*_groups(0, 1), *_after_rounds(0, 1))]
 
     def outcome(effects: Floats, holds: Flags, arms: slice, if_untested: str) -> Outcome:
         if np.isnan(effects).all():
             return Outcome(None, detail=if_untested)
         at = int(np.lexsort((-np.nan_to_num(effects, nan=-np.inf), ~holds))[0])
         used = described(subject, setups[at], output)
-        data = pd.DataFrame({"arm": [each.name for each in _groups(0, 1)][arms], "response": size[at, arms]})
+        data = pd.DataFrame({"arm": names[arms], "response": size[at, arms]})
         tried = f"; the best of {len(setups)} species and doses" if len(setups) > 1 else ""
         return Outcome(bool(holds[at]), finite(effects[at]), f"B is {used['second']}{tried}", data, used)
 

@@ -48,7 +48,12 @@ def _test(
 
 def _behaviour(roles: str, groups: Groups, trials: int, glance_trials: int) -> Behaviour:
     return Behaviour(
-        roles, trials, partial(_test, groups, False), partial(_test, groups, True), glance_trials
+        roles,
+        trials,
+        partial(_test, groups, False),
+        partial(_test, groups, True),
+        glance_trials,
+        promising=32,
     )
 
 

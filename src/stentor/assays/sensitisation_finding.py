@@ -8,7 +8,7 @@ from stentor.assays.association import (
     MOMENTS,
 )
 from stentor.assays.experiments import Reading
-from stentor.assays.finding import Finding, observed_in
+from stentor.assays.finding import Finding, observed_in, repeated
 from stentor.assays.outcome import NO_RESPONSE, Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import Groups, arms_of, groups_respond
@@ -37,6 +37,8 @@ def _sensitisation(ranges: Ranges, behaviour: Behaviour, groups: Groups) -> Outc
     later, first = responses.size[0, :, 0].tolist()
     if not found.holds:
         return saying(outcome, range_in_words(found))
+    if not outcome.verdict:
+        return repeated(found, outcome)
     fold = later / first if abs(first) > subject.least_response else None
     growth = f"the response goes from {cell(first)} to {cell(later)}" + (
         f", {cell(fold)}-fold" if fold else ""
@@ -46,12 +48,12 @@ def _sensitisation(ranges: Ranges, behaviour: Behaviour, groups: Groups) -> Outc
 
 def sensitisation_finding(ranges: Ranges, is_sparing: bool = False) -> Finding:
     """If it `is_sparing`, pairs are not screened for the second kind once the first is found."""
-    repeated = attempt(_sensitisation, ranges, BY_REPETITION, repeated_groups)
-    if is_sparing and repeated.verdict:
+    by_repetition = attempt(_sensitisation, ranges, BY_REPETITION, repeated_groups)
+    if is_sparing and by_repetition.verdict:
         primed = Outcome(None, detail="not tested, since the other kind holds")
     else:
         primed = attempt(_sensitisation, ranges, BY_CONTROL, primed_groups)
-    kinds = {"to S repeated": repeated, "to S after C alone": primed}
+    kinds = {"to S repeated": by_repetition, "to S after C alone": primed}
     holding = [kind for kind, each in kinds.items() if each.verdict]
     undecided = [each for each in kinds.values() if each.verdict is None]
     if len(undecided) == 1 and undecided[0].detail.startswith(NO_RESPONSE):
@@ -59,9 +61,13 @@ def sensitisation_finding(ranges: Ranges, is_sparing: bool = False) -> Finding:
     if holding:
         either = replace(kinds[holding[0]], detail=" and ".join(holding), data=pd.DataFrame())
     elif not undecided:
-        either = Outcome(False, detail="of neither kind", used=repeated.used or primed.used)
+        either = Outcome(False, detail="of neither kind", used=by_repetition.used or primed.used)
     else:
         either = Outcome(None, detail=undecided[0].detail)
     return Finding(
-        {"sensitisation": either, "sensitisation_by_repetition": repeated, "sensitisation_by_control": primed}
+        {
+            "sensitisation": either,
+            "sensitisation_by_repetition": by_repetition,
+            "sensitisation_by_control": primed,
+        }
     )

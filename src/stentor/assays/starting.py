@@ -23,7 +23,7 @@ class Start(NamedTuple):
     """`model` begins at these `levels`, or else comes to them after `lead`. `sizes` are the levels that are usual.
 
     An oscillator begins on its `cycle`, which takes that long. It is `steady` if nothing moves until it is dosed.
-    Any other model that is `restless` begins at its initial levels.
+    Any other model that is `restless` begins at its initial levels, or at those that its `last_event` leaves.
     """
 
     model: Network | ForeignModel
@@ -33,6 +33,7 @@ class Start(NamedTuple):
     cycle: float = 0.0
     is_steady: bool = True
     restless: RestlessError | None = None
+    last_event: float | None = None
 
     @property
     def longest_period(self) -> float:
@@ -92,7 +93,12 @@ def _on_its_cycle(model: Network | ForeignModel, simulator: Simulator, swings: O
 
 
 def start_of(model: Network | ForeignModel, evaluator: Evaluator, asked: str | None) -> Start:
-    evaluator = replace(evaluator, forgives=True)
+    if isinstance(model, ForeignModel) and asked != "initial":
+        from stentor.engine.timed_events import aftermath_of
+
+        if aftermath := aftermath_of(model):
+            return start_of(aftermath.network, evaluator, asked)._replace(last_event=aftermath.time)
+    evaluator = replace(evaluator, patience=1.0)
     simulator = evaluator.at(_TOLERANCE).simulator(model)
     initial = _levels_at(simulator, 0.0)
     if asked == "initial":

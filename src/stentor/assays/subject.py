@@ -45,13 +45,17 @@ class Subject:
                     f"{name} is set by a rule, so it cannot be dosed; dose what the rule reads"
                 )
         start = start_of(model, evaluator, design.start)
+        if start.last_event is not None:
+            simulator = evaluator.simulator(start.model)
         deliveries = deliveries_of(simulator, start.levels)
         if design.delivery:
             deliveries = dict.fromkeys(deliveries, Delivery(design.delivery))
         elif design.width:
             timed = for_a_while(start.is_steady)
             deliveries |= {name: timed for name, each in deliveries.items() if each.kind == BOLUS}
-        return cls(start, design, replace(evaluator, forgives=True), deliveries)
+        # An oscillator takes steps even while nothing is done to it.
+        patience = 9.0 if start.cycle else 1.0
+        return cls(start, design, replace(evaluator, patience=patience), deliveries)
 
     def with_noise(self) -> Self:
         noise = Noise(float(self.design.molecules or 0), self.design.seed, _MOST_EVENTS)
@@ -103,6 +107,11 @@ class Subject:
     def is_plain(self) -> bool:
         """Whether one run from a steady state tells all."""
         return self.start.is_steady and self.runs == 1
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether each experiment takes many times as long as it would from a steady state on our own engine."""
+        return bool(self.start.cycle) or not isinstance(self.start.model, Network)
 
     @property
     def phases(self) -> Floats:

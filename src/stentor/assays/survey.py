@@ -18,7 +18,8 @@ from stentor.support.arrays import Flags, Floats, Ints
 MOST_PAIRS = 10_000
 _FEW_CHOICES = 4
 """Up to so many choices of species are tested over the whole range, with no glance."""
-_PROMISING, _SETUPS_A_CHOICE, _LEAST_PROMISE = 96, 3, 0.003
+_SETUPS_A_CHOICE = 3
+_LEAST_PROMISE = 0.003
 _MOST_CONFIRMED = 48
 _STEPS_OF_EFFECT = 20
 
@@ -26,13 +27,17 @@ Test: TypeAlias = Callable[[Subject, Setups, Sequence[int]], Evidence]
 
 
 class Behaviour(NamedTuple):
-    """`glance` is a cheap test whose effect grows with that of `test`. A hit may need its neighbours to agree."""
+    """`glance` is a cheap test whose effect grows with that of `test`, which the most `promising` setups then get.
+
+    A hit may need its neighbours to agree.
+    """
 
     roles: str
     trials: int
     test: Test
     glance: Test
     glance_trials: int
+    promising: int
     needs_neighbours: bool = False
 
 
@@ -193,9 +198,8 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
         promise = _scores(evidence, allowed).max(axis=1)
         chosen = _leading(_choice_numbers(setups), promise, _SETUPS_A_CHOICE, len(setups))
         chosen = chosen[promise[chosen] >= min(_LEAST_PROMISE, promise.max())]
-        setups = changed(
-            setups[chosen[np.argsort(-promise[chosen], kind="stable")][:_PROMISING]], trials=trials
-        )
+        most = behaviour.promising // (4 if subject.is_costly else 1)
+        setups = changed(setups[chosen[np.argsort(-promise[chosen], kind="stable")][:most]], trials=trials)
         evidence = behaviour.test(subject, setups, outputs)
         allowed = _allowed(subject, setups, roles, outputs)
     scores = _scores(evidence, allowed)

@@ -46,12 +46,12 @@ class Accurate(OfNetwork):
     deadline: float = np.inf
     drain: float = 0.0
     """Taken from every species that can change, in concentration per time, even below zero."""
-    forgives: bool = False
-    """Whether a series that takes more than modest work is given up, and reads as not a number."""
+    patience: float | None = None
+    """A series that takes more than so many times modest work is given up, and reads as not a number."""
 
     def readings(self, batch: Batch) -> Floats:
         readings = self.recorded(batch)
-        if not self.forgives and not (is_defined := np.isfinite(readings)).all():
+        if not self.patience and not (is_defined := np.isfinite(readings)).all():
             first = int(is_defined.argmin())
             name = batch.ports[batch.samples.port[first]]
             time = batch.samples.time[first]
@@ -115,8 +115,8 @@ class Accurate(OfNetwork):
         rows = rows_needed(passage.wiring) + passage.sparsity.rows_needed
 
         attempts = in_turn(rows) if self._is_small else racing(rows, passage.timeline.clocks)
-        if self.forgives:
-            attempts = modest(passage.timeline.clocks, self.tolerance)
+        if self.patience:
+            attempts = modest(passage.timeline.clocks, self.tolerance, self.patience)
         groups = passage.groups
 
         def solve(groups: Sequence[tuple[int, int]], halt: Ints) -> list[Attempt]:
@@ -125,10 +125,10 @@ class Accurate(OfNetwork):
                 outcome = passage.solve(tracks, left, halt)
                 if not isinstance(outcome, Breakdown):
                     left = outcome
-                elif not self.forgives:
+                elif not self.patience:
                     raise self._failure(self._prepared(batch.ports).tables, outcome.state, outcome.time)
                 elif outcome.status == DIVERGED:
-                    passage.solve_apart(tracks, modest(1, self.tolerance), halt)
+                    passage.solve_apart(tracks, modest(1, self.tolerance, self.patience), halt)
             return left
 
         require_time_left(self.deadline)

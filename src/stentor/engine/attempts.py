@@ -38,9 +38,9 @@ def racing(rows: int, clocks: int) -> list[Attempt]:
     return [*attempts, Attempt(False, most), Attempt(True, most)]
 
 
-def modest(clocks: int, tolerance: float) -> list[Attempt]:
+def modest(clocks: int, tolerance: float, patience: float) -> list[Attempt]:
     """The start of that race, for screens, where one hard series must not take the time of a thousand others."""
-    finer = max(1.0, (1e-3 / tolerance) ** (1 / 4))
+    finer = patience * max(1.0, (1e-3 / tolerance) ** (1 / 4))
     last = Allowance(4000 * finer, 60 * finer / clocks)
     return [*racing(1, clocks)[:6], Attempt(False, last), Attempt(True, last)]
 

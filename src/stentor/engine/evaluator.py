@@ -29,7 +29,7 @@ def _accurately(network: Network, evaluator: "Evaluator") -> Simulator:
         evaluator.workers,
         evaluator.deadline,
         evaluator.drain,
-        evaluator.forgives,
+        evaluator.patience,
     )
 
 
@@ -52,7 +52,7 @@ class Evaluator:
     """How to simulate, as plain data that can be sent to another process.
 
     `drain` is taken from every species that can change, in concentration per time, even below zero.
-    If it `forgives`, a series that cannot be solved with modest work is no error, and reads as not a number.
+    With a `patience`, a series that takes over so many times modest work is no error, and reads as not a number.
     """
 
     method: Method = _accurately
@@ -60,7 +60,7 @@ class Evaluator:
     workers: Workers = SERIAL
     deadline: float = np.inf
     drain: float = 0.0
-    forgives: bool = False
+    patience: float | None = None
 
     def at(self, tolerance: float) -> Self:
         return replace(self, tolerance=tolerance)
@@ -82,7 +82,7 @@ class Evaluator:
         from stentor.engine.libroadrunner import RoadRunner
 
         return RoadRunner(
-            model.sbml, self.tolerance, self.deadline, model.per_level, model.per_time, self.forgives
+            model.sbml, self.tolerance, self.deadline, model.per_level, model.per_time, bool(self.patience)
         )
 
     def readings(self, network: Network, batch: Batch) -> Floats:

@@ -80,7 +80,7 @@ def rest_of(simulator: Simulator, ignored: Collection[str] = ()) -> Rest:
     for horizon in DECADES.tolist():
         times = np.linspace(horizon / 10, horizon, 97)
         levels = trajectories(simulator.readings, names, [Series("", horizon)], times)[0]
-        if np.isnan(levels[watched]).any():  # Only a simulator that forgives gives this.
+        if np.isnan(levels[watched]).any():  # Only a simulator of limited patience gives this.
             if calm_since < horizon / 100:
                 return resting(last, calm_since)
             if (swinging := swung & (before > 1e-3)).any():
