@@ -73,4 +73,6 @@ def _glance(subject: Subject, setups: Setups, outputs: Sequence[int]) -> Evidenc
     return association_in(subject, groups_respond(subject, setups, _paired_and_late, reading))
 
 
-ASSOCIATION = Behaviour("SC", 10, _test, _glance, glance_trials=3, promising=96, needs_neighbours=True)
+ASSOCIATION = Behaviour(
+    "SC", 10, _test, _glance, glance_trials=3, promising=96, needs_neighbours=True, has_gap=True
+)

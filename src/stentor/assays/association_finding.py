@@ -20,7 +20,7 @@ from stentor.assays.mechanism import memory_of
 from stentor.assays.motifs import find_motifs
 from stentor.assays.outcome import UNFINISHED, Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
-from stentor.assays.responses import Evidence, arms_of, groups_respond
+from stentor.assays.responses import Evidence, arms_of, exceeding, groups_respond
 from stentor.assays.setups import Setups, changed, described
 from stentor.assays.subject import CAREFUL, Subject
 from stentor.assays.survey import Survey, survey
@@ -45,7 +45,12 @@ def association_at(subject: Subject, setup: Setups, output: int) -> Outcome:
         said.append(
             "C evokes the output and a naive S hardly does, which is conditioning in Pavlov's full sense"
         )
-    return saying(outcome, *said, pavlovian=is_pavlovian)
+    is_acquired = (
+        bool(outcome.verdict) and exceeding(subject, responses.of([0, 5]), np.sign(paired)).verdict()
+    )
+    if outcome.verdict and is_acquired is False:
+        said.append("it does not exceed the naive response, so pairing only spares what the controls lose")
+    return saying(outcome, *said, pavlovian=is_pavlovian, acquired=is_acquired)
 
 
 def _with_second_cue(found: Survey) -> Setups:

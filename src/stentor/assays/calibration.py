@@ -1,5 +1,6 @@
 """How often the same screen finds as much in null models."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -11,11 +12,16 @@ from stentor.assays.habituation_finding import habituation_in_depth, habituation
 from stentor.assays.null_models import random_network, shuffled
 from stentor.assays.outcome import Outcome, attempt, finite
 from stentor.assays.ranges import Ranges
+from stentor.assays.sensitisation_finding import sensitisation_finding
 from stentor.assays.subject import Subject
 from stentor.model.network import Network
 
 KINDS = {"shuffled": "copies with their rates shuffled", "random": "random networks of its size"}
-_VERDICTS = {"association": association_verdict, "habituation": habituation_verdict}
+_VERDICTS: dict[str, Callable[[Ranges], Finding]] = {
+    "association": association_verdict,
+    "habituation": habituation_verdict,
+    "sensitisation": partial(sensitisation_finding, is_sparing=True),
+}
 
 _PAIRS_FOR_NULLS, _FEWEST, _MOST = 300, 1, 10
 """By default a small model gets the most nulls of each kind, and a large one fewer, since each is a whole screen."""
@@ -69,7 +75,7 @@ def _null_ranges(subject: Subject, kind: str, number: int) -> Ranges:
 def null_strength(subject: Subject, behaviour: str, kind: str, number: int) -> float | None:
     """None for a null model that gets no verdict."""
     finding = attempt(lambda: _VERDICTS[behaviour](_null_ranges(subject, kind, number)))
-    if isinstance(finding, Outcome):
+    if isinstance(finding, Outcome) or finding.outcome.verdict is None:
         return None
     # To drop a null whose hallmarks were cut short would drop only those that habituate.
     if finding.strength == UNCOUNTED and isinstance(

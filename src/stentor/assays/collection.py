@@ -29,6 +29,7 @@ from stentor.support.workers import SERIAL
 
 _MODEL_SUFFIXES = (".xml", ".sbml", ".ant", ".antimony", ".omex")
 _BEHAVIOURS = {"association": "associative", "habituation": "habituates", "sensitisation": "sensitises"}
+_STRENGTHS = {"association": "effect", "habituation": "hallmarks", "sensitisation": "sensitisation_effect"}
 _SHOWN = (
     "model",
     *_BEHAVIOURS.values(),
@@ -89,6 +90,7 @@ def _row_of(assayed: Assay) -> dict[str, Any]:
     )
     row["effect"] = assayed.findings["association"].strength if association.verdict else association.effect
     row |= {role: association.used.get(role) for role in ("stimulus", "control", "output", "period", "gap")}
+    row |= {name: association.figures.get(name) for name in ("acquired", "pavlovian")}
     row["doses"] = " ".join(f"{dose:.6g}" for dose in association.used.get("doses", {}).values())
     row |= {name: " ".join(association.figures.get(name, ())) for name in ("memory", "motifs")}
     used = habituation.used if habituation.verdict else {}
@@ -98,11 +100,8 @@ def _row_of(assayed: Assay) -> dict[str, Any]:
         name: habituation.figures.get(name) for name in ("hallmarks", "stimuli_to_habituate", "recovery_time")
     }
     row["habituation_memory"] = " ".join(habituation.figures.get("memory", ()))
-    row |= {
-        name: WORDS[each.verdict]
-        for name, each in tests.items()
-        if name not in ("association", "habituation")
-    }
+    row |= {name: WORDS[each.verdict] for name, each in tests.items() if name not in _BEHAVIOURS}
+    row["sensitisation_effect"] = tests["sensitisation"].effect
     row["nulls"] = [each.to_data() for each in assayed.nulls]
     return row
 
@@ -193,7 +192,8 @@ def collection_findings(plan: CollectionPlan, runner: JobRunner) -> Findings:
         rows.append(row | {"seconds": row.get("seconds")})
         listed.append(f"{name}: {verdicts}" + (f" ({row['reason']})" if row["reason"] else ""))
     table = pd.DataFrame(rows)
-    table = _calibrate(_calibrate(table, nulls, "association", "effect"), nulls, "habituation", "hallmarks")
+    for behaviour, strength in _STRENGTHS.items():
+        table = _calibrate(table, nulls, behaviour, strength)
     shown = table[[name for name in _SHOWN if name in table]].replace(
         dict.fromkeys(_BEHAVIOURS.values(), WORDS)
     )

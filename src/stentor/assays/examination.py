@@ -157,7 +157,7 @@ def examine(
         progress(f"looking closer at {behaviour}", None)
         findings[behaviour] = _deepened(findings[behaviour], deepen)
     nulls = []
-    for behaviour in ("association", "habituation"):
+    for behaviour in TESTS:
         finding = findings[behaviour]
         if counts := _null_counts(ranges, finding, is_one_of_many):
             progress(f"screening null models for {behaviour}", None)

@@ -80,8 +80,7 @@ def _dose_rows(subject: Subject, setups: Setups, lives: Sequence[Life]) -> Itera
                 yield series, port, ADD, times, dose
                 yield series, port, DRAW, subject.start.lead + own["period"] * (when + own["width"]), dose
             elif kind == delivery.MOVE:
-                donors = np.array([subject.names.index(each.donor) for each in deliveries if each.donor])
-                ports = np.stack((donors[:, None], port), axis=-1)
+                ports = np.stack((subject.donors[port], port), axis=-1)
                 yield series[..., None], ports, [DRAW, GIVE], times[..., None], dose[..., None]
             else:
                 on, usual = counts > 0, subject.levels[port]

@@ -11,6 +11,8 @@ from stentor.assays.plots import outcome_plot, region_plot
 from stentor.assays.setups import protocol_in_words
 from stentor.support.page import Block, Page, Table, cell
 
+_HIT_TABLES = {"association": "triples", "habituation": "pairs", "sensitisation": "sensitising"}
+
 
 def _title(test: str) -> str:
     return (
@@ -20,19 +22,20 @@ def _title(test: str) -> str:
     )
 
 
+def _goes_without_saying(test: Outcome, behaviour: Outcome) -> bool:
+    """As when a model that does not habituate has no hallmarks to test."""
+    has_same_reason = test.detail == behaviour.detail or test.detail.startswith("there is no")
+    return test.verdict is None and not behaviour.verdict and has_same_reason
+
+
 def verdict_table(assay: Assay) -> pd.DataFrame:
-    """Tests that follow from a behaviour are left out where they were all untestable for its sake."""
     rows = []
     for finding in assay.findings.values():
         for place, (name, each) in enumerate(finding.tests.items()):
-            if not place or finding.outcome.verdict or each.verdict is not None:
+            if not place or not _goes_without_saying(each, finding.outcome):
+                effect = None if each.effect is None else round(each.effect, 3) + 0.0
                 rows.append(
-                    (
-                        ("– " if place else "") + _title(name),
-                        WORDS[each.verdict],
-                        None if each.effect is None else round(each.effect, 3) + 0.0,
-                        each.detail,
-                    )
+                    (("– " if place else "") + _title(name), WORDS[each.verdict], effect, each.detail)
                 )
     return pd.DataFrame(rows, columns=["test", "verdict", "effect", "detail"])
 
@@ -116,22 +119,23 @@ def _section(assay: Assay, behaviour: str, finding: Finding) -> list[Block]:
     )
     for name, outcome in list(finding.tests.items())[1:]:
         if plot := outcome_plot(name, outcome):
-            blocks += [f"{_title(name).capitalize()}: {WORDS[outcome.verdict]}.", plot]
+            said = f"{_title(name).capitalize()}: {WORDS[outcome.verdict]}."
+            if outcome.used and (protocol := protocol_in_words(outcome.used)) != (
+                used and protocol_in_words(used)
+            ):
+                said += f" Read in {outcome.used['output']}, after {protocol}."
+            blocks += [said, plot]
     if finding.memory is not None:
         caption = (
             "Each level at the probe, and the share of the change in the response that goes with it "
             "when it is moved from a trained model to a control."
         )
         blocks.append(Table(f"{behaviour}-memory", finding.memory, caption))
-    if found and found.is_a_screen and len(found.screen.hits):
-        name, hits = (
-            ("triples", found.screen.hits) if behaviour == "association" else ("pairs", assay.habituating)
-        )
-        blocks.append(
-            Table(
-                name, hits, "The screen's hits, among the species that a first glance found most promising."
-            )
-        )
+    if found and found.is_a_screen and len(hits := found.screen.hits):
+        if not found.behaviour.needs_neighbours:
+            hits = hits.drop(columns=["weakest_effect", "neighbours_agreeing", "confirmed"])
+        caption = "The screen's hits, among the species that a first glance found most promising."
+        blocks.append(Table(_HIT_TABLES[behaviour], hits, caption))
     return blocks
 
 

@@ -21,39 +21,48 @@ from stentor.assays.sensitisation import (
     repeated_groups,
 )
 from stentor.assays.subject import CAREFUL
-from stentor.assays.survey import Behaviour, survey
+from stentor.assays.survey import Behaviour, Survey, survey
 from stentor.assays.telling import outcome_of, range_in_words
 from stentor.support.page import cell
 
 
-def _sensitisation(ranges: Ranges, behaviour: Behaviour, groups: Groups) -> Outcome:
-    found = survey(ranges, behaviour)
+def _outcome_at_best(found: Survey, groups: Groups) -> Outcome:
     subject, setup = observed_in(found), found.setup
     responses = groups_respond(
         subject, setup, groups, Reading([found.output], MOMENTS, CAREFUL), DELAYS[groups]
     )
     arms = arms_of(groups, setup["gap"][0], setup["trials"][0], DELAYS[groups])
     outcome = outcome_of(subject, setup, found.output, growth_in(subject, responses), arms, responses)
+    outcome = replace(outcome, used=outcome.used | {"gap": None})
     later, first = responses.size[0, :, 0].tolist()
     if not found.holds:
         return saying(outcome, range_in_words(found))
     if not outcome.verdict:
         return repeated(found, outcome)
-    fold = later / first if abs(first) > subject.least_response else None
+    fold = later / first if abs(first) > subject.least_response and later * first > 0 else None
     growth = f"the response goes from {cell(first)} to {cell(later)}" + (
         f", {cell(fold)}-fold" if fold else ""
     )
     return saying(outcome, growth, fold=fold)
 
 
+def _one_kind(ranges: Ranges, behaviour: Behaviour, groups: Groups) -> tuple[Outcome, Survey | None]:
+    found = attempt(survey, ranges, behaviour)
+    return (found, None) if isinstance(found, Outcome) else (attempt(_outcome_at_best, found, groups), found)
+
+
 def sensitisation_finding(ranges: Ranges, is_sparing: bool = False) -> Finding:
-    """If it `is_sparing`, pairs are not screened for the second kind once the first is found."""
-    by_repetition = attempt(_sensitisation, ranges, BY_REPETITION, repeated_groups)
-    if is_sparing and by_repetition.verdict:
-        primed = Outcome(None, detail="not tested, since the other kind holds")
-    else:
-        primed = attempt(_sensitisation, ranges, BY_CONTROL, primed_groups)
-    kinds = {"to S repeated": by_repetition, "to S after C alone": primed}
+    """If it `is_sparing`, pairs are not screened for the second kind once the first is found.
+
+    Its strength is the effect of the first kind that holds.
+    """
+    by_repetition, found = _one_kind(ranges, BY_REPETITION, repeated_groups)
+    by_control = Outcome(None, detail="not tested, since the other kind holds")
+    if not (is_sparing and by_repetition.verdict):
+        by_control, among_pairs = _one_kind(ranges, BY_CONTROL, primed_groups)
+        if not by_repetition.verdict:
+            found = among_pairs or found
+    kinds = {"to S repeated": by_repetition, "to S after C alone": by_control}
     holding = [kind for kind, each in kinds.items() if each.verdict]
     undecided = [each for each in kinds.values() if each.verdict is None]
     if len(undecided) == 1 and undecided[0].detail.startswith(NO_RESPONSE):
@@ -61,13 +70,8 @@ def sensitisation_finding(ranges: Ranges, is_sparing: bool = False) -> Finding:
     if holding:
         either = replace(kinds[holding[0]], detail=" and ".join(holding), data=pd.DataFrame())
     elif not undecided:
-        either = Outcome(False, detail="of neither kind", used=by_repetition.used or primed.used)
+        either = Outcome(False, detail="of neither kind", used=by_repetition.used or by_control.used)
     else:
-        either = Outcome(None, detail=undecided[0].detail)
-    return Finding(
-        {
-            "sensitisation": either,
-            "sensitisation_by_repetition": by_repetition,
-            "sensitisation_by_control": primed,
-        }
-    )
+        either, found = Outcome(None, detail=undecided[0].detail), None
+    tests = {"sensitisation_by_repetition": by_repetition, "sensitisation_by_control": by_control}
+    return Finding({"sensitisation": either} | tests, found, either.effect or 0.0)

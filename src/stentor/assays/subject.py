@@ -14,7 +14,7 @@ from stentor.engine.simulator import Simulator
 from stentor.errors import StentorError, unknown
 from stentor.model.foreign import ForeignModel
 from stentor.model.network import Network
-from stentor.support.arrays import Flags, Floats
+from stentor.support.arrays import Flags, Floats, Ints
 
 ROUGH, CAREFUL, FINE = 1e-3, 1e-4, 1e-6
 """Tolerances: for a first glance, for a verdict, and for counts that turn on differences of 1%."""
@@ -75,6 +75,12 @@ class Subject:
     @cached_property
     def levels(self) -> Floats:
         return np.array(list(self.start.levels.values()))
+
+    @cached_property
+    def donors(self) -> Ints:
+        """What each one's pulses are taken from, or else itself."""
+        donors = {name: each.donor for name, each in self.deliveries.items()}
+        return np.array([self.names.index(donors.get(name) or name) for name in self.names])
 
     @cached_property
     def is_inert(self) -> Flags:

@@ -39,6 +39,7 @@ class Behaviour(NamedTuple):
     glance_trials: int
     promising: int
     needs_neighbours: bool = False
+    has_gap: bool = False
 
 
 class Screen(NamedTuple):
@@ -98,10 +99,12 @@ def _choices(ranges: Ranges, roles: str) -> Ints:
 
 
 def _allowed(subject: Subject, setups: Setups, roles: str, outputs: Sequence[int]) -> Flags:
-    """Setups × outputs: a species is never its own output."""
+    """Setups × outputs: what a pulse itself changes is never its output."""
     allowed = subject.reaches[setups["S"]][:, outputs]
     for role in roles:
         allowed = allowed & (setups[role][:, None] != outputs)
+        if subject.design.output is None:
+            allowed &= subject.donors[setups[role]][:, None] != outputs
     return allowed
 
 
@@ -182,9 +185,10 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
         )
     trials = design.trials or behaviour.trials
     is_glanced = len(choices) > _FEW_CHOICES
-    tried = setups = ranges.grid(
-        roles, choices, behaviour.glance_trials if is_glanced else trials, is_glanced
-    )
+    setups = ranges.grid(roles, choices, behaviour.glance_trials if is_glanced else trials, is_glanced)
+    if not behaviour.has_gap:
+        setups = np.unique(changed(setups, gap=0.0))
+    tried = setups
     evidence = (behaviour.glance if is_glanced else behaviour.test)(subject, setups, outputs)
     allowed = _allowed(subject, setups, roles, outputs)
     tested, failed = _counts(setups, evidence, allowed)

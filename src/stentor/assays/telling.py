@@ -61,7 +61,7 @@ def range_in_words(survey: Survey) -> str:
         return low if low == high else f"{low} to {high}"
 
     spans = [f"doses of {span(tried['S_dose'])}", f"periods of {span(tried['period'])}"]
-    if "C" in survey.behaviour.roles:
+    if survey.behaviour.has_gap:
         spans.append(f"gaps of {span(tried['gap'] * tried['period'])}")
     choice = (
         "1 choice of species" if survey.screen.tested == 1 else f"{survey.screen.tested:,} choices of species"
