@@ -95,7 +95,7 @@ def _conditioning(
 
 def _has_one_input(subject: Subject) -> bool:
     """Whether a screen's outputs are each reached by one species at most, and some by one."""
-    causes = subject.reaches[np.isin(subject.names, list(subject.deliveries))][:, subject.outputs].sum(axis=0)
+    causes = subject.evokes[np.isin(subject.names, list(subject.deliveries))][:, subject.outputs].sum(axis=0)
     return subject.design.control is None and causes.max(initial=0) == 1
 
 
@@ -103,7 +103,7 @@ def association_verdict(ranges: Ranges) -> Finding:
     unasked = dict.fromkeys(conditioning.TESTS, Outcome(None, detail="there is no association to test"))
     if _has_one_input(ranges.subject):
         outcome = Outcome(
-            False, detail="no output can be reached by two species, so pairing can change nothing"
+            False, detail="no output can be reached by pulses of two species, so pairing can change nothing"
         )
         return Finding({"association": outcome, "suppression": outcome} | unasked)
     found = survey(ranges, ASSOCIATION)

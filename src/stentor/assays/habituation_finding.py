@@ -19,9 +19,7 @@ from stentor.assays.mechanism import memory_of
 from stentor.assays.outcome import UNFINISHED, Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import arms_of
-from stentor.assays.sensitisation import (
-    repeated_groups,
-)
+from stentor.assays.sensitisation import repeated_groups
 from stentor.assays.setups import Setups, changed
 from stentor.assays.subject import Subject
 from stentor.assays.survey import survey

@@ -4,9 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from stentor.assays.association import (
-    MOMENTS,
-)
+from stentor.assays.association import MOMENTS
 from stentor.assays.experiments import Reading
 from stentor.assays.finding import Finding, observed_in, repeated
 from stentor.assays.outcome import NO_RESPONSE, Outcome, attempt, saying

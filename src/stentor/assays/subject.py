@@ -133,6 +133,12 @@ class Subject:
         return np.array([[name in each for each in causes] for name in self.names], bool)
 
     @cached_property
+    def evokes(self) -> Flags:
+        """Pulses × outputs. In a screen, the species that a pulse is taken from is no answer to it."""
+        is_donor = self.donors[:, None] == np.arange(len(self.names))
+        return self.reaches if self.design.output else self.reaches & ~is_donor
+
+    @cached_property
     def outputs(self) -> list[int]:
         """The one that is named, or else every species and whatever else has a rate rule."""
         if self.design.output is not None:

@@ -92,7 +92,7 @@ def _choices(ranges: Ranges, roles: str) -> Ints:
         )
     rows = np.array([each for each in product(*candidates) if len(set(each)) == len(each)], int)
     rows = rows.reshape(-1, len(roles))
-    reaches = subject.reaches[:, subject.outputs]
+    reaches = subject.evokes[:, subject.outputs]
     # A control that is named and cannot reach the output is still tested, and then it plainly teaches nothing.
     needed = [place for place, role in enumerate(roles) if role == "S" or not subject.design.name_of(role)]
     return rows[reaches[rows[:, needed]].all(axis=1).any(axis=1)]

@@ -10,7 +10,7 @@ from stentor.assays.delivery import BOLUS, MOVE, for_a_while
 from stentor.assays.experiments import Life, Reading, experiments
 from stentor.assays.setups import blank_setups, changed
 from stentor.assays.subject import CAREFUL, Subject
-from stentor.support.arrays import Floats
+from stentor.support.arrays import Floats, Ints
 
 _HORIZONS = (1e12, 1e8, 1e5, 1e2, 1e-1, 1e-4)
 """No unit of time is assumed. A shorter one is tried where the solver cannot get so far."""
@@ -29,28 +29,36 @@ class TimeScales(NamedTuple):
     last: float = np.nan
 
 
+def _crossings(times: Floats, excess: Floats, after: Ints) -> Floats:
+    """When each column passes zero, just before its place in `after`. The nearest moment would turn on the unit."""
+    after = np.minimum(after, len(times) - 1)
+    before, columns = np.maximum(after - 1, 0), np.arange(excess.shape[1])
+    early, late = excess[before, columns], excess[after, columns]
+    with np.errstate(all="ignore"):
+        between = times[before] * (times[after] / times[before]) ** (early / (early - late))
+    return np.where(np.isfinite(between), between, times[after])
+
+
 def _scales_in(times: Floats, departures: Floats, own: int, is_held: bool, least: Floats) -> TimeScales:
     """`departures` is times × variables."""
     size = np.abs(departures)
     peak = size.max(axis=0)
-    rise = (size >= (1 - _LEFT) * peak).argmax(axis=0)
-    is_unsettled = np.abs(departures - departures[-1]) > _LEFT * peak
-    settling = np.maximum(
-        rise, np.where(is_unsettled.any(axis=0), len(times) - is_unsettled[::-1].argmax(axis=0), 0)
-    )
+    risen, unsettled = size - (1 - _LEFT) * peak, np.abs(departures - departures[-1]) - _LEFT * peak
+    rise = (risen >= 0).argmax(axis=0)
+    settling = np.where((unsettled > 0).any(axis=0), len(times) - (unsettled > 0)[::-1].argmax(axis=0), 0)
+    latest = np.maximum(rise, settling)
     # What follows at once has no time of its own, and what is still changing at the end has none either.
-    tells = (peak > least) & (settling > 0) & (settling < len(times) - 8)
+    tells = (peak > least) & (latest > 0) & (latest < len(times) - 8)
     tells[own] = False
-    clearing = np.nan
-    if not is_held and size[0, own] > 0 and (cleared := size[:, own] < _LEFT * size[0, own]).any():
-        clearing = float(times[cleared.argmax()])
+    clearing, left = np.nan, size[:, [own]] - _LEFT * size[0, own]
+    if not is_held and (left < 0).any():
+        clearing = float(_crossings(times, left, (left < 0).argmax(axis=0))[0])
     if not tells.any():
         return TimeScales(clearing)
-    return TimeScales(
-        clearing,
-        float(times[np.where(rise > 0, rise, settling)[tells].min()]),
-        float(times[settling[tells].max()]),
-    )
+    rise_times = _crossings(times, risen, rise)
+    last_times = np.maximum(rise_times, _crossings(times, unsettled, settling))
+    first_times = np.where(rise > 0, rise_times, last_times)
+    return TimeScales(clearing, float(first_times[tells].min()), float(last_times[tells].max()))
 
 
 def _measure(subject: Subject, stimuli: Sequence[int]) -> dict[int, TimeScales]:
