@@ -57,7 +57,7 @@ def test_cues_that_compete_show_reversal_overshadowing_and_blocking(model, tmp_p
 
 def test_the_published_network_is_not_associative(outside):
     path = outside / "models" / "published-clocked.ant"
-    found = stentor.assay(path, **NAMED, dose=3, period=1, gap=0.2, measure="area")
+    found = stentor.assay(path, **NAMED, dose=3, period=1, gap=0.2, measure="area", delivery="bolus")
     np.testing.assert_allclose(found.tests["association"].data.response[:3], [0.504, 0.510, 0.516], rtol=0.02)
     assert found.associative is False
     assert stentor.assay(path, **NAMED).associative is False

@@ -37,8 +37,9 @@ class Assayed(Assay):
             f"  {row.test:<33}{row.verdict:<12}{cell(row.effect):<9} {row.detail}"
             for row in verdict_table(self).itertuples()
         ]
+        has_tests = self.used or any(each.verdict is not None for each in self.tests.values())
         return "\n".join(
-            [*self.page.finding, *(["", *rows] if self.used or "own_protocol" in self.tests else [])]
+            [*self.page.finding, *(["", *rows] if has_tests or "own_protocol" in self.tests else [])]
         )
 
     def _repr_html_(self) -> str:

@@ -21,7 +21,7 @@ from stentor.assays.motifs import find_motifs
 from stentor.assays.outcome import UNFINISHED, Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import Evidence, arms_of, exceeding, groups_respond
-from stentor.assays.setups import Setups, changed, described
+from stentor.assays.setups import Setups, changed, described, second_as_first
 from stentor.assays.subject import CAREFUL, Subject
 from stentor.assays.survey import Survey, survey
 from stentor.assays.telling import outcome_of, range_in_words
@@ -65,8 +65,7 @@ def _with_second_cue(found: Survey) -> Setups:
     if not others:
         return setup
     setups = ranges.with_second(setup, others, setup["S_dose"] / subject.scales[setup["S"]])
-    as_cues = changed(setups, S=setups["B"], S_dose=setups["B_dose"])
-    evidence = ASSOCIATION.test(subject, as_cues, [found.output])
+    evidence = ASSOCIATION.test(subject, second_as_first(setups), [found.output])
     effects = np.where(evidence.holds[:, 0], evidence.effect[:, 0], -np.inf)
     return setups[[effects.argmax()]] if subject.design.second or evidence.holds.any() else setup
 

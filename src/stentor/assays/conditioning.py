@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from stentor.assays.association import MOMENTS, deciding_groups
+from stentor.assays.association import MOMENTS, deciding_groups, paired_responses
 from stentor.assays.experiments import Reading
 from stentor.assays.extinction import Extinction
 from stentor.assays.outcome import Outcome, UntestableError, attempt, saying
@@ -21,7 +22,7 @@ from stentor.assays.responses import (
     judged,
     respond,
 )
-from stentor.assays.setups import NOBODY, Setups, described, protocol_in_words
+from stentor.assays.setups import NOBODY, Setups, described, protocol_in_words, second_as_first
 from stentor.assays.subject import CAREFUL, Subject
 from stentor.assays.telling import outcome_of
 from stentor.support.page import cell
@@ -110,6 +111,19 @@ class Conditioning:
             raise UntestableError("no second stimulus was named or found")
         return arms
 
+    @cached_property
+    def _can_b_be_taught(self) -> bool:
+        responses = paired_responses(self.subject, second_as_first(self.setup), [self.output])
+        return bool(exceeding(self.subject, responses, self.direction).verdict())
+
+    def _require_competition(self, groups: Groups) -> None:
+        """Two cues can compete only if each can be taught. Otherwise they merely differ."""
+        self._arms(groups)
+        if not self._can_b_be_taught:
+            raise UntestableError(
+                "pairing with the control does not teach the second stimulus, even by itself"
+            )
+
     def _respond(self, arms: Sequence[Arm]) -> Responses:
         reading = Reading([self.output], MOMENTS, CAREFUL)
         return respond(self.subject, self.setup, lambda _: arms, reading).facing(self.direction)
@@ -168,21 +182,24 @@ class Conditioning:
         return self._first_is_stronger(_latent_inhibition, _HALF)
 
     def reversal(self) -> Outcome:
+        """S leads at first, B leads in the end, and B has gained."""
+        self._require_competition(_reversal)
         responses = self._respond(arms := self._arms(_reversal))
-        before, after = (
-            exceeding(self.subject, responses.of(pair), self.direction) for pair in ([0, 1], [2, 3])
+        steps = [
+            exceeding(self.subject, responses.of(pair), self.direction) for pair in ([0, 1], [2, 3], [2, 1])
+        ]
+        weakest = min(steps, key=lambda each: each.effect[0, 0])._replace(
+            holds=np.all([each.holds for each in steps], axis=0),
+            fails=np.any([each.fails for each in steps], axis=0),
         )
-        weaker = before if before.effect[0, 0] < after.effect[0, 0] else after
-        return self._told(
-            weaker._replace(holds=before.holds & after.holds, fails=before.fails | after.fails),
-            arms,
-            responses,
-        )
+        return self._told(weakest, arms, responses)
 
     def overshadowing(self) -> Outcome:
+        self._require_competition(_overshadowing)
         return self._first_is_stronger(_overshadowing)
 
     def blocking(self) -> Outcome:
+        self._require_competition(_blocking)
         return self._first_is_stronger(_blocking, _HALF)
 
     def second_order(self) -> Outcome:

@@ -9,6 +9,7 @@ from stentor.errors import StentorError
 from stentor.support.settings import Seed, Settings, sorted_among
 
 MOST_TRIALS = 1000
+LONGEST = 1e15
 
 
 class Design(Settings):
@@ -20,9 +21,9 @@ class Design(Settings):
     second: str | None = None
     dose: float | None = Field(None, gt=0)
     control_dose: float | None = Field(None, gt=0)
-    period: float | None = Field(None, gt=0)
-    gap: float | None = Field(None, ge=0)
-    width: float | None = Field(None, gt=0)
+    period: float | None = Field(None, gt=0, le=LONGEST)
+    gap: float | None = Field(None, ge=0, le=LONGEST)
+    width: float | None = Field(None, gt=0, le=LONGEST)
     trials: int | None = Field(None, ge=2, le=MOST_TRIALS)
     measure: Literal["peak", "area"] = "peak"
     start: Literal["rest", "initial"] | None = None

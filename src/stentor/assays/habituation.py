@@ -5,8 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stentor.assays.experiments import Life, Reading, experiments, moments
-from stentor.assays.responses import OF_THE_LEVEL, STANDARD_ERRORS, Arm, Evidence, measured, respond
+from stentor.assays.experiments import Reading, experiments, moments
+from stentor.assays.responses import (
+    OF_THE_LEVEL,
+    STANDARD_ERRORS,
+    Arm,
+    Evidence,
+    measured,
+    probed_lives,
+    respond,
+)
 from stentor.assays.setups import Setup, Setups
 from stentor.assays.subject import CAREFUL, ROUGH, Subject
 from stentor.assays.survey import Behaviour
@@ -23,10 +31,12 @@ class Train(NamedTuple):
     """For some of a train's pulses, as setups × pulses × outputs, signed so that the first is positive.
 
     A peak is counted from the unstimulated level, and a rise from the level just before the pulse.
+    A size is what the pulse adds, up or down, to a twin that misses it. It alone cannot fall in a linear model.
     """
 
     peaks: Floats
     rises: Floats
+    sizes: Floats
     errors: Floats
     levels: Floats
     direction: Floats
@@ -41,32 +51,33 @@ def pulse_train(count: int, first: int = 1) -> dict[str, Floats]:
     return {"S": first + np.arange(count, dtype=float)}
 
 
-def _in_one_life(subject: Subject, setups: Setups, numbers: Ints, reading: Reading) -> list[Floats]:
+def _from_rest(subject: Subject, setups: Setups, numbers: Ints, reading: Reading) -> list[Floats]:
     by_peak, rest = subject.design.measure == "peak", subject.levels[reading.outputs]
 
     def digest(readings: Floats, within: Floats) -> list[Floats]:
-        windows = readings[:, 0, 0]
+        windows, twins = readings[:, 0, ::2, 0], readings[:, 0, 1::2, 0]
+        sizes = np.abs(measured(windows - twins, within, by_peak))
         direction = np.sign(measured(windows[:, :1] - windows[:, :1, :1], within, by_peak))
         signed = direction[:, :, None] * (windows - rest)
         peaks = signed.max(axis=2) if by_peak else measured(signed, within, by_peak)
         levels = measured(np.abs(windows), within, by_peak)
-        return [peaks, peaks - signed[:, :, 0], 0 * peaks, levels, direction[:, 0]]
+        return [peaks, peaks - signed[:, :, 0], sizes, 0 * peaks, levels, direction[:, 0]]
 
-    return experiments(subject, setups, lambda _: [Life(pulse_train(numbers[-1]), numbers)], reading, digest)
+    lives = probed_lives([Arm("", pulse_train(number - 1), "S", number) for number in numbers], np.zeros(1))
+    return experiments(subject, setups, lambda _: lives, reading, digest)
 
 
 def _by_probes(subject: Subject, setups: Setups, numbers: Ints, reading: Reading) -> list[Floats]:
-    """Where the model moves by itself, each pulse needs a twin. All come at one time, so drift is the same for all."""
+    """Where the model moves by itself, the watched pulses all come at one time, so that drift is the same for all."""
     end = numbers[-1]
     arms = [Arm("", pulse_train(number - 1, end - number + 1), "S", end) for number in numbers]
     size, error, level, departure, _ = respond(subject, setups, lambda _: arms, reading)
     direction = np.sign(size[:, :1])
-    # A response that has turned round has not fallen.
-    return [direction * departure, np.abs(size), error, level, direction[:, 0]]
+    return [direction * departure, np.abs(size), np.abs(size), error, level, direction[:, 0]]
 
 
 def train_of(subject: Subject, setups: Setups, numbers: Ints, reading: Reading) -> Train:
-    return Train(*(_in_one_life if subject.is_plain else _by_probes)(subject, setups, numbers, reading))
+    return Train(*(_from_rest if subject.is_plain else _by_probes)(subject, setups, numbers, reading))
 
 
 def fall_in(values: Floats) -> Floats:
@@ -79,7 +90,9 @@ def decrement_in(subject: Subject, train: Train) -> Evidence:
     first = train.rises[:, 0]
     responds = first > subject.least_response
     is_plain_to_see = responds & (first > OF_THE_LEVEL * train.levels[:, 0])
-    fall = np.minimum(np.minimum(fall_in(train.peaks), fall_in(train.rises)), 1.0) * is_plain_to_see
+    fall = (
+        np.min([fall_in(each) for each in (train.peaks, train.rises, train.sizes)], axis=0) * is_plain_to_see
+    )
     error = np.hypot(train.errors[:, 0], train.errors[:, -1]) / np.maximum(train.rises.max(axis=1), 1e-300)
     doubt = STANDARD_ERRORS * error
     return Evidence(fall, error, fall - doubt >= FALL, fall + doubt < FALL, responds)

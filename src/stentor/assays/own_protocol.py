@@ -32,12 +32,14 @@ def own_protocol(model: ModelLike, protocol: ProtocolLike, evaluator: Evaluator)
             "a protocol needs two or more groups with a probe: the trained one first, then its controls"
         )
     readings = evaluator.at(FINE).simulator(loaded).readings(batch)
-    sizes = responses.elicited(readings)
+    rises, falls = responses.elicited(readings), responses.elicited(-readings)
+    # All are taken in the direction of the first group's response.
+    direction, sizes = (1.0, rises) if rises[0] >= falls[0] else (-1.0, falls)
     level = float(np.abs(readings[np.concatenate((responses.probed, responses.twin))]).max())
     names = [batch.series[number].condition for number in responses.series]
-    data = pd.DataFrame({"arm": names, "response": sizes})
-    if not np.abs(sizes).max() > 100 * FINE * level:
-        return Outcome(None, detail="no response: no probe raises the output", data=data)
+    data = pd.DataFrame({"arm": names, "response": direction * sizes})
+    if not max(rises.max(), falls.max()) > 100 * FINE * level:
+        return Outcome(None, detail="no response: no probe changes the output", data=data)
     margin = float(sizes[0] - sizes[1:].max())
-    detail = ", ".join(f"{name} {size:.3g}" for name, size in zip(names, sizes, strict=True))
+    detail = ", ".join(f"{name} {size:.3g}" for name, size in zip(names, data.response, strict=True))
     return Outcome(bool(margin > enough(sizes[0], level)), margin / level, detail, data)

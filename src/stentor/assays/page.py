@@ -87,7 +87,7 @@ def _summary(assay: Assay) -> list[str]:
             f"The model has {assay.restless}. "
             "So the tests start from its initial levels, with controls of the same age."
         )
-    if not assay.used:
+    if all(each is None for each in verdicts.values()) and not assay.used:
         return [*said, f"No test was run: {assay.tests['habituation'].detail}."]
     if assay.cycle:
         said.append(

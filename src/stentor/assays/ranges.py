@@ -33,6 +33,20 @@ def _can_be_pulsed(subject: Subject, name: str) -> bool:
     return kind != NO_WAY and (kind != MOVE or subject.start.sizes[donor] > subject.least_response)
 
 
+def _room_for_pulses(design: Design) -> float:
+    """The shortest period that holds the gap and the width that the user gave."""
+    return max(2.5 * (design.gap or 0), 2 * (design.width or 0))
+
+
+def _settled_periods(subject: Subject) -> list[float]:
+    """The user's period or an oscillator's, shortest first. Any other model has none."""
+    design, cycle = subject.design, subject.start.cycle
+    if design.period or not cycle:
+        return [design.period] if design.period else []
+    more_cycles = max(0.0, np.ceil(_room_for_pulses(design) / cycle - _CYCLES[0]))
+    return list(cycle * (_CYCLES + more_cycles))
+
+
 @dataclass(frozen=True, eq=False)
 class Ranges:
     """`scales` has every species that can be pulsed and can reach an output."""
@@ -49,7 +63,7 @@ class Ranges:
             if name != subject.design.output and _can_be_pulsed(subject, name)
             if name in named or subject.reaches[place, subject.outputs].any()
         ]
-        return cls(*with_time_scales(subject, stimuli))
+        return cls(*with_time_scales(subject, stimuli, min(_settled_periods(subject), default=None)))
 
     def candidates(self, role: str) -> list[int]:
         subject, design = self.subject, self.subject.design
@@ -77,13 +91,13 @@ class Ranges:
     def _periods(self, species: Ints, most: int, per_decade: int) -> list[Floats]:
         """For each row of species: long enough for boluses to clear, and up to past the slowest answer."""
         subject, design = self.subject, self.subject.design
-        if design.period or subject.start.cycle:
-            return [np.atleast_1d(design.period or subject.start.cycle * _CYCLES)] * len(species)
+        if settled := _settled_periods(subject):
+            return [np.array(settled)] * len(species)
         own = self._table[species]
         clearing, last = np.fmax.reduce(own[..., 0], axis=1), np.fmax.reduce(own[..., 2], axis=1)
         unbound = np.fmin(3 * np.fmin.reduce(own[..., 1], axis=1), last / 30)
         shortest = np.where(np.isnan(clearing), unbound, _CLEARINGS[species.shape[1]] * clearing)
-        shortest = np.maximum(shortest, max(2.5 * (design.gap or 0), 2 * (design.width or 0)))
+        shortest = np.maximum(shortest, _room_for_pulses(design))
         if np.isfinite(longest := subject.start.longest_period):
             shortest = np.fmin(shortest, longest / 10)
         if np.isnan(shortest).any():
@@ -138,5 +152,7 @@ class Ranges:
         """One setup with each of these species as B, at each multiple of its scale."""
         second, factor = np.array(list(product(places, factors))).T
         second = second.astype(int)
-        doses = self.subject.design.dose or factor * self.subject.scales[second]
+        design = self.subject.design
+        is_the_control = self.subject.names[second[0]] == design.control
+        doses = design.dose_of("C" if is_the_control else "B") or factor * self.subject.scales[second]
         return np.unique(changed(setup.repeat(len(second)), B=second, B_dose=doses))

@@ -37,6 +37,10 @@ def changed(setups: Setups, **values: Any) -> Setups:
     return copy
 
 
+def second_as_first(setups: Setups) -> Setups:
+    return changed(setups, S=setups["B"], S_dose=setups["B_dose"])
+
+
 def at_other_doses(setups: Setups, factor: float, roles: str = "SCB") -> Setups:
     return changed(setups, **{f"{role}_dose": factor * setups[f"{role}_dose"] for role in roles})
 

@@ -90,10 +90,18 @@ class Subject:
 
     @cached_property
     def _present(self) -> Floats:
-        """The sizes of the species that are there at all. A model with none has only its own unit to go by."""
-        sizes = np.array([self.start.sizes[name] for name in self.deliveries])
-        present = sizes[sizes > 1e-6 * sizes.max(initial=0)]
-        return present if len(present) else np.ones(1)
+        """The sizes of the species that are there at all, among the outputs and what acts on them.
+
+        Constants, such as ATP, count only if nothing else is there. A model with none has only its own unit to go by.
+        """
+        sizes = np.array(list(self.start.sizes.values()))
+        matters = self.reaches[:, self.outputs].any(axis=1)
+        matters[self.outputs] = True
+        matters &= np.isin(self.names, list(self.deliveries)) & (sizes > 0)
+        for among in (matters & ~self.is_inert, matters):
+            if among.any():
+                return sizes[among & (sizes > 1e-6 * sizes[among].max())]
+        return np.ones(1)
 
     @cached_property
     def scales(self) -> Floats:

@@ -55,7 +55,10 @@ class Screen(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """`setup` is an array of the best one alone. It and `output` are of the best hit, or else the nearest miss."""
+    """`setup` is an array of the best one alone. It and `output` are of the best hit, or else the nearest miss.
+
+    `tried` has the protocols that were solved, and `unsolved` counts the others.
+    """
 
     ranges: Ranges
     behaviour: Behaviour
@@ -63,6 +66,7 @@ class Survey:
     setup: Setups
     output: int
     tried: Setups
+    unsolved: int
     is_a_screen: bool
 
     @property
@@ -188,7 +192,6 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
     setups = ranges.grid(roles, choices, behaviour.glance_trials if is_glanced else trials, is_glanced)
     if not behaviour.has_gap:
         setups = np.unique(changed(setups, gap=0.0))
-    tried = setups
     evidence = (behaviour.glance if is_glanced else behaviour.test)(subject, setups, outputs)
     allowed = _allowed(subject, setups, roles, outputs)
     tested, failed = _counts(setups, evidence, allowed)
@@ -198,6 +201,8 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
             if failed
             else f"no response: {design.output or 'the model'} does not answer {design.stimulus or 'any stimulus'}"
         )
+    is_solved = np.isfinite(evidence.effect).any(axis=1)
+    tried, unsolved = setups[is_solved], int((~is_solved).sum())
     if is_glanced:
         promise = _scores(evidence, allowed).max(axis=1)
         chosen = _leading(_choice_numbers(setups), promise, _SETUPS_A_CHOICE, len(setups))
@@ -215,4 +220,4 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
         output = outputs[column]
     is_a_screen = None in (design.output, *map(design.name_of, roles))
     screen = Screen(hits.reset_index(drop=True), tested, failed)
-    return Survey(ranges, behaviour, screen, setups[best : best + 1], output, tried, is_a_screen)
+    return Survey(ranges, behaviour, screen, setups[best : best + 1], output, tried, unsolved, is_a_screen)

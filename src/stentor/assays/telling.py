@@ -32,6 +32,8 @@ def told(subject: Subject, setup: Setups, output: int, evidence: Evidence, data:
     if subject.runs == 1:
         # An oscillator's effect that is lost among its phases has not been shown.
         return Outcome(bool(verdict), finite(effect), "", data, used)
+    if not evidence.responds[0, 0]:
+        return Outcome(None, detail=f"no response in {subject.runs} runs, so give more molecules", used=used)
     doubt = STANDARD_ERRORS * float(evidence.error[0, 0])
     interval = Estimate(effect, effect - doubt, effect + doubt)
     detail = f"effect {interval} in {subject.runs} runs" + (
@@ -67,5 +69,7 @@ def range_in_words(survey: Survey) -> str:
         "1 choice of species" if survey.screen.tested == 1 else f"{survey.screen.tested:,} choices of species"
     )
     choices = f"{choice}, at " if survey.is_a_screen else ""
-    failures = f"; the solver failed on {survey.screen.failed:,} more" if survey.screen.failed else ""
+    failures = ""
+    if survey.unsolved:
+        failures = f"; the solver failed at {survey.unsolved:,} of {survey.unsolved + len(tried):,} protocols"
     return f"tried {choices}{', '.join(spans)}{failures}"

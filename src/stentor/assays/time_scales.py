@@ -16,6 +16,8 @@ _HORIZONS = (1e12, 1e8, 1e5, 1e2, 1e-1, 1e-4)
 """No unit of time is assumed. A shorter one is tried where the solver cannot get so far."""
 _MOMENTS = np.concatenate(([0.0], np.geomspace(1e-21, 1 - 1e-9, 169)))
 _LEFT = np.exp(-1)
+_TIMES_TO_CLEAR = 4
+"""After so many, under 2% of a bolus is left."""
 
 
 class TimeScales(NamedTuple):
@@ -61,12 +63,12 @@ def _scales_in(times: Floats, departures: Floats, own: int, is_held: bool, least
     return TimeScales(clearing, float(first_times[tells].min()), float(last_times[tells].max()))
 
 
-def _measure(subject: Subject, stimuli: Sequence[int]) -> dict[int, TimeScales]:
+def _measure(subject: Subject, stimuli: Sequence[int], horizons: Sequence[float]) -> dict[int, TimeScales]:
     """A stimulus that is held stays on throughout."""
     scales: dict[int, TimeScales] = {}
     reading = Reading(range(len(subject.names)), _MOMENTS, CAREFUL)
     lives = [Life({"S": np.zeros(1)}, [0.0]), Life({}, [0.0])]
-    for horizon in np.unique(np.minimum(_HORIZONS, 100 * subject.start.longest_period))[::-1]:
+    for horizon in horizons:
         if not (left := [each for each in stimuli if each not in scales]):
             break
         doses = subject.design.dose or subject.scales[left]
@@ -84,19 +86,33 @@ def _measure(subject: Subject, stimuli: Sequence[int]) -> dict[int, TimeScales]:
     return scales
 
 
-def with_time_scales(subject: Subject, stimuli: Sequence[int]) -> tuple[Subject, dict[int, TimeScales]]:
-    """A bolus that never clears would pile up, so such a species is held instead. Those that fail are left out."""
-    if subject.start.cycle or subject.design.period:
-        return subject, dict.fromkeys(stimuli, TimeScales())
-    scales = _measure(subject, stimuli)
-    lasting = [
+def _lasting(subject: Subject, scales: dict[int, TimeScales], slowest: float) -> list[int]:
+    """The boluses that would pile up. A delivery that the user chose stands."""
+    return [
         place
         for place, each in scales.items()
-        if not 10 * each.clearing < subject.start.longest_period
-        and subject.deliveries[subject.names[place]].kind == BOLUS
+        if not subject.design.delivery and not each.clearing < slowest
+        if subject.deliveries[subject.names[place]].kind == BOLUS
     ]
-    if subject.design.delivery or not lasting:
-        return subject, scales
-    held = {subject.names[place]: for_a_while(subject.start.is_steady) for place in lasting}
-    subject = replace(subject, deliveries=subject.deliveries | held)
-    return subject, scales | _measure(subject, lasting)
+
+
+def _holding(subject: Subject, places: Sequence[int]) -> Subject:
+    held = {subject.names[place]: for_a_while(subject.start.is_steady) for place in places}
+    return replace(subject, deliveries=subject.deliveries | held) if held else subject
+
+
+def with_time_scales(
+    subject: Subject, stimuli: Sequence[int], period: float | None
+) -> tuple[Subject, dict[int, TimeScales]]:
+    """A bolus that does not clear in time is given for a while instead. Stimuli that fail are left out.
+
+    Where the shortest `period` is already settled, there are no time scales to find.
+    """
+    if period:
+        lasting = _lasting(subject, _measure(subject, stimuli, [period]), period / _TIMES_TO_CLEAR)
+        return _holding(subject, lasting), dict.fromkeys(stimuli, TimeScales())
+    horizons = np.unique(np.minimum(_HORIZONS, 100 * subject.start.longest_period))[::-1].tolist()
+    scales = _measure(subject, stimuli, horizons)
+    lasting = _lasting(subject, scales, subject.start.longest_period / 10)
+    subject = _holding(subject, lasting)
+    return subject, scales | _measure(subject, lasting, horizons)

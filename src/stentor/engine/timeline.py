@@ -6,8 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stentor.errors import StentorError
 from stentor.support.arrays import Floats, Ints
 from stentor.tasks.batch import ADD, DRAW, HOLD, KICK, RESTORE, SAMPLE, SAVE, Batch
+
+LATEST = 1e27
+"""The kernel takes times far beyond this to mean never."""
 
 
 class Timeline(NamedTuple):
@@ -99,6 +103,8 @@ def _sorted(events: _Events, group: Ints, groups: int, lane: Ints, lanes: Ints) 
     reads = (events.action == SAMPLE) | (events.action == SAVE)
     last_reading = np.full(groups, -1.0)
     np.maximum.at(last_reading, group[reads], times[reads])
+    if last_reading.max(initial=0) > LATEST:
+        raise StentorError(f"that runs until time {last_reading.max():g}; the limit is {LATEST:g}")
     order = np.argsort(np.minimum(events.action, DRAW).astype(np.uint8), kind="stable")
     # Complex numbers sort by one part and then the other, which is quick where most are in order already.
     order = order[np.argsort((group + 1j * times)[order], kind="stable")]

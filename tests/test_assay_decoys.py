@@ -1,0 +1,86 @@
+"""Models and settings that invite a wrong verdict."""
+
+import numpy as np
+import pytest
+from known import BRUSSELATOR, CLEARING, KINDS, READS_M, TIRES
+
+import stentor
+from stentor import Group, Phase, Schedule, StentorError
+
+NAMED = {"stimulus": "S", "control": "C", "output": "O"}
+ONE_CUE = {"stimulus": "S", "output": "O", "nulls": 0}
+FIXED = {"dose": 3, "period": 3, "gap": 0.1}
+LEARNER = KINDS["associative"][0]
+SLOW_TO_CLEAR = "S => ; 0.002*S; O => ; 5*O; => O; S^2\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "S => ; 5*S; M' = S - 0.05*M; O' = S - 2*M - O; M = 0; O = 0",
+        "S => ; 5*S; X' = S - 0.05*X - O; O' = X - 0.05*O; X = 0; O = 0",
+    ],
+)
+def test_a_linear_model_never_habituates(model, text):
+    assert stentor.assay(model(text), **ONE_CUE).habituates is False
+
+
+def test_a_response_that_turns_round_and_grows_has_not_habituated(model):
+    turning = model("S => ; 5*S; M' = S - 0.01*M; O' = 20*S*(1 - M) - 5*O; M = 0; O = 0")
+    assert stentor.assay(turning, **ONE_CUE, dose=1, period=1).habituates is False
+
+
+def test_a_second_cue_that_cannot_be_taught_does_not_compete(model):
+    fixed_reflex = model(LEARNER + "B => ; 5*B; B => B + O; B")
+    tests = stentor.assay(fixed_reflex, **NAMED, **FIXED, second="B").tests
+    assert tests["association"].verdict
+    assert [tests[name].verdict for name in ("reversal", "overshadowing", "blocking")] == [None] * 3
+
+
+@pytest.mark.parametrize(("clock", "period"), [("", {"period": 20}), (BRUSSELATOR.replace("O", "X"), {})])
+def test_a_bolus_does_not_pile_up_at_a_settled_period(model, clock, period):
+    found = stentor.assay(model(SLOW_TO_CLEAR + clock), **ONE_CUE, **period)
+    assert found.tests["sensitisation_by_repetition"].verdict is False
+
+
+@pytest.mark.parametrize("bystander", ["$Z = 1e-4", "Z => ; Z; => Z; 1e7", "$ATP = 3e6; R => Q; 0*ATP*R"])
+def test_a_bystanders_level_changes_nothing(model, bystander):
+    alone, beside = (stentor.assay(model(CLEARING + TIRES + each), **ONE_CUE) for each in ("", bystander))
+    assert beside.habituates
+    assert beside.used["doses"] == pytest.approx(alone.used["doses"])
+
+
+def test_a_no_is_said_only_of_protocols_that_were_solved(model):
+    explosive = model("S => ; 5*S; O => ; 5*O; S => S + O; S; 2 O => 3 O; 2*O^2")
+    outcome = stentor.assay(explosive, **ONE_CUE).tests["habituation"]
+    assert outcome.verdict is False
+    assert "the solver failed at" in outcome.detail
+    assert "to 100," not in outcome.detail
+
+
+def test_no_molecules_give_no_verdict(model):
+    found = stentor.assay(model(LEARNER), **NAMED, **FIXED, molecules=1e-4, runs=10)
+    assert (found.associative, found.habituates, found.sensitises) == (None, None, None)
+
+
+def test_an_oscillators_period_holds_the_width_and_the_gap(model):
+    beside_a_clock = model(CLEARING + "S => S + O; S; C => C + O; C\n" + BRUSSELATOR.replace("O", "X"))
+    found = stentor.assay(beside_a_clock, **NAMED, dose=1, width=6, gap=5)
+    assert found.associative is False
+    assert found.used["period"] > 12.5
+
+
+def test_endless_times_are_refused(model):
+    with pytest.raises(StentorError, match="period"):
+        stentor.assay(model(LEARNER), period=1e29)
+    with pytest.raises(StentorError, match="the limit is"):
+        stentor.simulate(model(LEARNER), until=1e31)
+
+
+def test_ones_own_protocol_sees_a_response_that_goes_down(model):
+    groups = [Group(name, [Phase({"S": 0, "C": gap}, 5)], "S") for name, gap in (("near", 0.1), ("far", 1.5))]
+    protocol = Schedule("O", dose=3, period=3, window=1).protocol(groups, np.random.default_rng(0))
+    lowering = LEARNER.replace(READS_M, "S + M + O => S + M; 2*S*M*O; M => ; 0.02*M; => O; 5; O = 1\n")
+    outcome = stentor.assay(model(lowering), protocol=protocol).tests["own_protocol"]
+    assert outcome.verdict
+    assert outcome.data.response[0] < 0
