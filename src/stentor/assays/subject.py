@@ -95,8 +95,7 @@ class Subject:
         Constants, such as ATP, count only if nothing else is there. A model with none has only its own unit to go by.
         """
         sizes = np.array(list(self.start.sizes.values()))
-        matters = self.reaches[:, self.outputs].any(axis=1)
-        matters[self.outputs] = True
+        matters = (self.reaches | np.eye(len(sizes), dtype=bool))[:, self.outputs].any(axis=1)
         matters &= np.isin(self.names, list(self.deliveries)) & (sizes > 0)
         for among in (matters & ~self.is_inert, matters):
             if among.any():
