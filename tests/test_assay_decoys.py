@@ -84,3 +84,10 @@ def test_ones_own_protocol_sees_a_response_that_goes_down(model):
     outcome = stentor.assay(model(lowering), protocol=protocol).tests["own_protocol"]
     assert outcome.verdict
     assert outcome.data.response[0] < 0
+
+
+def test_a_stimulus_that_starts_high_is_also_dosed_like_its_control(model):
+    saturating = LEARNER + "2 S => 2 S + M; 0.1*S^2; S = 100; => E; 0.1; E => ; E; => M; 0.001*E"
+    found = stentor.assay(model(saturating), **NAMED)
+    assert found.associative
+    assert found.used["doses"]["S"] == found.used["doses"]["C"]

@@ -98,6 +98,16 @@ def _has_one_input(subject: Subject) -> bool:
     return subject.design.control is None and causes.max(initial=0) == 1
 
 
+def _surveyed(ranges: Ranges) -> Survey:
+    """Two species' own levels may say little of the doses that they get, so named ones are also tried alike."""
+    found = survey(ranges, ASSOCIATION)
+    are_alike = np.allclose(found.setup["S_dose"], found.setup["C_dose"], rtol=0.3, atol=0)
+    if found.holds or found.is_a_screen or are_alike or ranges.subject.design.dose_of("C"):
+        return found
+    alike = attempt(survey, replace(ranges, doses_are_equal=True), ASSOCIATION)
+    return alike if isinstance(alike, Survey) and alike.holds else found
+
+
 def association_verdict(ranges: Ranges) -> Finding:
     unasked = dict.fromkeys(conditioning.TESTS, Outcome(None, detail="there is no association to test"))
     if _has_one_input(ranges.subject):
@@ -105,7 +115,7 @@ def association_verdict(ranges: Ranges) -> Finding:
             False, detail="no output can be reached by pulses of two species, so pairing can change nothing"
         )
         return Finding({"association": outcome, "suppression": outcome} | unasked)
-    found = survey(ranges, ASSOCIATION)
+    found = _surveyed(ranges)
     observed = observed_in(found)
     outcome = repeated(found, association_at(observed, found.setup, found.output))
     suppression = UNFINISHED

@@ -49,10 +49,14 @@ def _settled_periods(subject: Subject) -> list[float]:
 
 @dataclass(frozen=True, eq=False)
 class Ranges:
-    """`scales` has every species that can be pulsed and can reach an output."""
+    """`scales` has every species that can be pulsed and can reach an output.
+
+    Each stimulus is dosed by its own level or, if `doses_are_equal`, all by the lowest of theirs.
+    """
 
     subject: Subject
     scales: dict[int, TimeScales]
+    doses_are_equal: bool = False
 
     @classmethod
     def of(cls, subject: Subject) -> Self:
@@ -127,9 +131,11 @@ class Ranges:
             width=design.width / period if design.width else WIDTH,
             trials=trials,
         )
-        for role, places in zip(roles, species[owner].T, strict=True):
+        levels = subject.scales[species[owner]]
+        for role, places, own in zip(roles, species[owner].T, levels.T, strict=True):
+            level = levels.min(axis=1) if self.doses_are_equal else own
             setups[role] = places
-            setups[f"{role}_dose"] = design.dose_of(role) or factor * subject.scales[places]
+            setups[f"{role}_dose"] = design.dose_of(role) or factor * level
         return setups
 
     def neighbours(self, setups: Setups) -> list[Setups]:
