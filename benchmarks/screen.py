@@ -1,4 +1,4 @@
-"""The manual's screen of BioModels, from a finished `stentor assay FOLDER --time-limit 15 --out SCREEN`.
+"""The manual's screen of BioModels, from a finished `stentor assay FOLDER --time-limit 12 --out SCREEN`.
 
 `python benchmarks/screen.py SCREEN` writes docs/biomodels.csv, and replays and draws the strongest hits.
 """
@@ -24,7 +24,7 @@ from stentor.formats import sbml_writer
 from stentor.support.plots import BLUE, GREY, RED
 
 DOCS = Path(__file__).parents[1] / "docs"
-TIME_LIMIT, STRONGEST, COPIES = 15, 10, 10
+TIME_LIMIT, STRONGEST, COPIES = 12, 10, 10
 VERDICTS = ["associative", "habituates", "sensitises"]
 KEPT = [
     "model",

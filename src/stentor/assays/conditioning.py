@@ -138,7 +138,7 @@ class Conditioning:
     def extinction(self) -> Outcome:
         responses = self._respond(arms := self._arms(_extinction))
         trained, extinguished, rested = self.direction * responses.size.ravel()
-        extinction = Extinction(trained, extinguished, rested, responses.level.max())
+        extinction = Extinction(trained, extinguished, rested, float(responses.level.max()))
         error = np.hypot(responses.error[:, 1], responses.error[:, ::2].max(axis=1))
         lost, needed = np.full((1, 1), extinction.lost), np.full((1, 1), extinction.needed)
         return self._told(judged(self.subject, lost, error, needed, responses), arms, responses)

@@ -90,9 +90,8 @@ def decrement_in(subject: Subject, train: Train) -> Evidence:
     first = train.rises[:, 0]
     responds = first > subject.least_response
     is_plain_to_see = responds & (first > OF_THE_LEVEL * train.levels[:, 0])
-    fall = (
-        np.min([fall_in(each) for each in (train.peaks, train.rises, train.sizes)], axis=0) * is_plain_to_see
-    )
+    falls = np.array([fall_in(each) for each in (train.peaks, train.rises, train.sizes)])
+    fall: Floats = falls.min(axis=0) * is_plain_to_see
     error = np.hypot(train.errors[:, 0], train.errors[:, -1]) / np.maximum(train.rises.max(axis=1), 1e-300)
     doubt = STANDARD_ERRORS * error
     return Evidence(fall, error, fall - doubt >= FALL, fall + doubt < FALL, responds)

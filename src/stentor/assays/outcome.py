@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -11,8 +11,6 @@ from stentor.errors import SolverError, StentorError, TimeLimitError
 
 WORDS = {True: "yes", False: "no", None: "untestable"}
 NO_RESPONSE = "no response"
-
-Result = TypeVar("Result")
 
 
 class UntestableError(StentorError):
@@ -55,7 +53,7 @@ def finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def attempt(test: Callable[..., Result], *arguments: Any) -> Result | Outcome:
+def attempt[Result](test: Callable[..., Result], *arguments: Any) -> Result | Outcome:
     """The test's result, or else an outcome that says why there is none."""
     try:
         return test(*arguments)

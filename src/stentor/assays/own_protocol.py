@@ -1,7 +1,6 @@
 """The assay's rule on a protocol of the user's: the first probed group against all the others."""
 
 import os
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from stentor.tasks.catalog import TaskLike, get_task
 from stentor.tasks.series import Protocol
 from stentor.tasks.task import Task
 
-ProtocolLike: TypeAlias = TaskLike | Protocol
+type ProtocolLike = TaskLike | Protocol
 
 
 def own_protocol(model: ModelLike, protocol: ProtocolLike, evaluator: Evaluator) -> Outcome:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ OF_ITSELF, OF_THE_LEVEL = 0.25, 0.1
 
 STANDARD_ERRORS = 1.96
 
-Groups: TypeAlias = Callable[[float, int], Sequence[Group]]
+type Groups = Callable[[float, int], Sequence[Group]]
 """From the gap, in periods, and the number of trials."""
 
 
@@ -77,7 +77,7 @@ class Responses(NamedTuple):
     departure: Floats
     other_side: Floats
 
-    def facing(self, direction: Floats | float) -> "Responses":
+    def facing(self, direction: Floats | float) -> Responses:
         """With each peak taken in this direction.
 
         A response may swing up and then down. Which swing is the larger must not decide a comparison.
@@ -89,7 +89,7 @@ class Responses(NamedTuple):
             other_side=np.where(turns, self.size, self.other_side),
         )
 
-    def of(self, arms: int | slice | Sequence[int]) -> "Responses":
+    def of(self, arms: int | slice | Sequence[int]) -> Responses:
         return Responses(*(each[:, arms] for each in self))
 
 

@@ -1,6 +1,6 @@
 """A setup says which species are dosed, how much and how often. Arrays of them are run together."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +18,8 @@ SETUP = np.dtype(
 )
 """A role holds a place among the subject's names. The gap, the width and a rest are counted in periods."""
 
-Setups: TypeAlias = np.ndarray[Any, Any]
-Setup: TypeAlias = Any
+type Setups = np.ndarray[Any, Any]
+type Setup = Any
 """One element of such an array."""
 
 

@@ -109,7 +109,7 @@ class Subject:
 
     @cached_property
     def least_level(self) -> float:
-        return float(min(self._present.min(), self.design.dose or np.inf))
+        return min(float(self._present.min()), self.design.dose or np.inf)
 
     @property
     def least_response(self) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ _LEAST_PROMISE = 0.003
 _MOST_CONFIRMED = 48
 _STEPS_OF_EFFECT = 20
 
-Test: TypeAlias = Callable[[Subject, Setups, Sequence[int]], Evidence]
+type Test = Callable[[Subject, Setups, Sequence[int]], Evidence]
 
 
 class Behaviour(NamedTuple):
@@ -206,7 +206,7 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
     if is_glanced:
         promise = _scores(evidence, allowed).max(axis=1)
         chosen = _leading(_choice_numbers(setups), promise, _SETUPS_A_CHOICE, len(setups))
-        chosen = chosen[promise[chosen] >= min(_LEAST_PROMISE, promise.max())]
+        chosen = chosen[promise[chosen] >= min(_LEAST_PROMISE, float(promise.max()))]
         most = behaviour.promising // (4 if subject.is_costly else 1)
         setups = changed(setups[chosen[np.argsort(-promise[chosen], kind="stable")][:most]], trials=trials)
         evidence = behaviour.test(subject, setups, outputs)

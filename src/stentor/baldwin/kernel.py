@@ -46,7 +46,7 @@ class CompiledModel(NamedTuple):
     innate_share: float
 
     @classmethod
-    def of(cls, model: BaldwinModel) -> "CompiledModel":
+    def of(cls, model: BaldwinModel) -> CompiledModel:
         return cls(
             model.loci,
             model.trials,

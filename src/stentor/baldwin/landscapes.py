@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from stentor.support.arrays import Floats
 from stentor.support.files import PathLike, naming, read_text
 from stentor.support.spreadsheet import parse_sheet
 
-Landscape: TypeAlias = PathLike | Sequence[float] | Callable[[Sequence[int]], float]
+type Landscape = PathLike | Sequence[float] | Callable[[Sequence[int]], float]
 """A CSV file, a fitness for every phenotype (locus 0 is the lowest bit), or a function of the loci's values."""
 
 

@@ -59,7 +59,7 @@ class Population:
             self._numbers, table_for(self.model), self._genomes, self._work, wide(self.model)
         )
 
-    def step(self) -> "Population":
+    def step(self) -> Population:
         """Mates this generation, and lets the next one live."""
         children = np.empty_like(self._genomes)
         kernel.breed(

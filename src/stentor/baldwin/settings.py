@@ -14,6 +14,6 @@ class EnsembleSettings(Settings):
     model: BaldwinModel
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "EnsembleSettings":
+    def of(cls, given: Mapping[str, Any]) -> EnsembleSettings:
         experiment, model = sorted_among(given, Experiment.model_fields, BaldwinModel.model_fields)
         return cls(experiment=Experiment(**experiment), model=model_with(**model))

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from stentor.model.parts import Reaction, molecules
 
-Members: TypeAlias = tuple[str, ...]
+type Members = tuple[str, ...]
 
 
-Sides: TypeAlias = tuple[Members, Members]
+type Sides = tuple[Members, Members]
 """A reaction as its two sorted sides, with one entry for each molecule."""
 
 

@@ -23,7 +23,7 @@ MOST_POTENTIAL, MOST_DECAY, MOST_INFLOW = 7.5, 10.0, 5.0
 class Draft:
     """The order of `species` gives them their roles. `extras` are any values that the chemistry adds."""
 
-    chemistry: "Chemistry"
+    chemistry: Chemistry
     species: dict[str, list[float]]
     rates: dict[Sides, float]
     extras: Sequence[float] = ()

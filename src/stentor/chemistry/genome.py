@@ -57,13 +57,13 @@ class Genome:
     def with_values(self, values: Floats) -> Self:
         return type(self)(self.structure, values)
 
-    def without(self, reaction: int) -> "Genome":
+    def without(self, reaction: int) -> Genome:
         draft = self.draft()
         del draft.rates[self.structure.reactions[reaction]]
         draft.drop_idle_species()
         return Genome.of(draft)
 
-    def trimmed(self) -> "Genome":
+    def trimmed(self) -> Genome:
         """Without the reactions that cannot reach an output, which leaves the outputs as they were."""
         structure = self.structure
         needed = {*structure.live[1], *structure.pinned}

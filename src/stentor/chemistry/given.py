@@ -34,7 +34,7 @@ def genome_of(network: Network) -> Genome | None:
         data = json.loads(network.genome)
         genome = Genome.from_data(data, _chemistry_in(data))
         expressed = genome.network()
-    except (ValueError, KeyError, TypeError, IndexError, StentorError):
+    except ValueError, KeyError, TypeError, IndexError, StentorError:
         return None
 
     def outline(each: Network) -> tuple[object, list[float]]:

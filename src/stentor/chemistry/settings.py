@@ -1,14 +1,14 @@
 """What a designer may say about the networks that a search builds."""
 
 from collections import Counter
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from stentor.candidates.constraints import Sides, parse_equation
 from stentor.support.settings import Settings
 
-ReactionKind: TypeAlias = Literal["autocatalysis", "catalysis", "dimerisation", "bimolecular"]
+type ReactionKind = Literal["autocatalysis", "catalysis", "dimerisation", "bimolecular"]
 Level = Annotated[float, Field(ge=0, le=1e15)]
 
 

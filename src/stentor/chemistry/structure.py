@@ -42,7 +42,7 @@ class Expression(NamedTuple):
 class Structure:
     """Its values are four for each species (potential, initial, decay, inflow), then each reaction's rate."""
 
-    chemistry: "Chemistry"
+    chemistry: Chemistry
     species: tuple[str, ...]
     reactions: tuple[Sides, ...]
 

@@ -99,7 +99,7 @@ class Accurate(OfNetwork):
             is_self_made = np.array([name in self._self_made for name in tables.states], np.uint32)
             wiring = wiring._replace(is_self_made=is_self_made)
         width = 1 if np.count_nonzero(batch.forks == 0) <= 2 and not self._is_small else _LANES
-        timeline = _timeline(batch, width, self._switching_times(batch.samples.time.max(initial=0)))
+        timeline = _timeline(batch, width, self._switching_times(batch.end))
         level = smallest_level(self.species, batch, [step.rate for step in network.steps if not step.factors])
         leaps = batch.has_long_rests or not self._is_small
         explicit = RungeKutta(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
@@ -14,15 +14,15 @@ from stentor.engine.stochastic import MOST_EVENTS, Stochastic
 from stentor.model.foreign import ForeignModel
 from stentor.model.network import Network
 from stentor.support.arrays import Floats
-from stentor.support.workers import SERIAL, Done, Job, Workers, threads
+from stentor.support.workers import SERIAL, Workers, threads
 from stentor.tasks.batch import Batch
 
 REPORTING_TOLERANCE = 1e-6
 
-Method: TypeAlias = Callable[[Network, "Evaluator"], Simulator]
+type Method = Callable[[Network, "Evaluator"], Simulator]
 
 
-def _accurately(network: Network, evaluator: "Evaluator") -> Simulator:
+def _accurately(network: Network, evaluator: Evaluator) -> Simulator:
     return Accurate(
         network,
         evaluator.tolerance,
@@ -41,7 +41,7 @@ class Noise:
     seed: int = 0
     most_events: float = MOST_EVENTS
 
-    def __call__(self, network: Network, evaluator: "Evaluator") -> Simulator:
+    def __call__(self, network: Network, evaluator: Evaluator) -> Simulator:
         return Stochastic(
             network, self.molecules, self.seed, evaluator.workers, self.most_events, evaluator.deadline
         )
@@ -73,7 +73,7 @@ class Evaluator:
         with threads(cores) as workers:
             yield replace(self, workers=workers)
 
-    def map(self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
+    def map[Job, Done](self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
         return self.workers.map(work, jobs)
 
     def simulator(self, model: Network | ForeignModel) -> Simulator:

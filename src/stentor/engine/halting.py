@@ -10,7 +10,7 @@ import numpy as np
 
 from stentor.errors import TimeLimitError
 from stentor.support.arrays import Ints
-from stentor.support.workers import Done, Job, Workers
+from stentor.support.workers import Workers
 
 NEVER = np.zeros(1, np.int64)
 
@@ -20,7 +20,7 @@ def require_time_left(deadline: float) -> None:
         raise TimeLimitError("the time limit was reached")
 
 
-def run_until(
+def run_until[Job, Done](
     deadline: float, workers: Workers, solve: Callable[[Job, Ints], Done], jobs: Sequence[Job]
 ) -> list[Done]:
     """Gives each job a flag, which is raised at the deadline or on Ctrl-C. Only the main thread sees that."""

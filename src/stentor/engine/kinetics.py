@@ -1,6 +1,6 @@
 """Kinetics on lanes: the one place that says how fast concentrations change."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from stentor.engine.clock_rows import CLOCK_ROWS
 from stentor.engine.lanes import Lanes, Pointer, Rows, Used, as_rows, first_lane, from_row, inlined, pointer
@@ -11,7 +11,7 @@ from stentor.support.arrays import Floats
 
 MOST_STAGES = 7
 
-Generality: TypeAlias = tuple[bool, ...]
+type Generality = tuple[bool, ...]
 PLAIN, GENERAL, WITH_CURVES = (), (True,), (True, True)
 """These differ in type, so a search gets a kernel with no tape and no held levels, which is a tenth faster.
 

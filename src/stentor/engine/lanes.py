@@ -7,7 +7,7 @@ vectors, indexed like an array. Arithmetic between lanes and a plain number broa
 import operator
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -17,10 +17,10 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from stentor.support.arrays import Floats
 
-Lanes: TypeAlias = Any
-Rows: TypeAlias = Any
-Pointer: TypeAlias = Any
-Used: TypeAlias = tuple[bool, ...]
+type Lanes = Any
+type Rows = Any
+type Pointer = Any
+type Used = tuple[bool, ...]
 """A tuple with one entry for each lane in use. Its length is part of its type, so kernels specialise on it."""
 
 ROW_BYTES = 128

@@ -1,7 +1,6 @@
 """Taking a model as a Network or as a path, in a task's units."""
 
 from importlib.util import find_spec
-from typing import TypeAlias
 
 from stentor.errors import UnsupportedModelError
 from stentor.formats import load, load_sbml
@@ -12,7 +11,7 @@ from stentor.model.units import Units
 from stentor.support.files import PathLike
 from stentor.tasks.task import Task
 
-ModelLike: TypeAlias = Network | PathLike
+type ModelLike = Network | PathLike
 
 
 def network_of(model: ModelLike, task: Task | None = None) -> Network:

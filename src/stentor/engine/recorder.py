@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial, reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from stentor.errors import StentorError
 from stentor.model.formula import TIME, Formula, evaluate, names_in
 from stentor.support.arrays import Floats, Ints
 
-Row: TypeAlias = int
+type Row = int
 """While recording, a value's row is negative, since values come after the operations."""
 
 _MOST_OPERATIONS = 3_000_000

@@ -31,7 +31,7 @@ class Score:
     blind: float | None = None
     ideal: float | None = None
     protocols: int = 1
-    parts: dict[str, "Score"] = field(default_factory=dict)
+    parts: dict[str, Score] = field(default_factory=dict)
     skill_measured_against: str = ""
     verdict: Verdict | None = None
 

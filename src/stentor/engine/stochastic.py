@@ -193,7 +193,7 @@ class Stochastic(OfNetwork):
             raise StentorError(
                 f"more than {_MOST_MOLECULES:g} molecules of one species; choose a smaller volume"
             )
-        timeline = series_in_lanes(batch, 1, switching_times(self.network, batch.samples.time.max(initial=0)))
+        timeline = series_in_lanes(batch, 1, switching_times(self.network, batch.end))
         out = np.empty(len(batch.samples.time))
         total = len(batch.series)
         size = max(1, total // (8 * self.workers.count))

@@ -4,7 +4,7 @@ A solver at rest takes long steps, and would pass over a pulse without seeing it
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -77,7 +77,7 @@ def switching_times(network: Network, until: float) -> tuple[float, ...]:
     return tuple(sorted(switches))
 
 
-Switches: TypeAlias = Callable[[float], tuple[float, ...]]
+type Switches = Callable[[float], tuple[float, ...]]
 """A model's switching times, up to any time."""
 
 

@@ -77,6 +77,6 @@ def aftermath_of(foreign: ForeignModel) -> Aftermath | None:
         later.getModel().getListOfEvents().clear()
         later.getModel().getListOfInitialAssignments().clear()
         network = sbml_reader.read(libsbml.writeSBMLToString(later))
-    except (RuntimeError, StentorError):
+    except RuntimeError, StentorError:
         return None
     return None if network.reads_time else Aftermath(network, last)

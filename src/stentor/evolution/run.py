@@ -89,7 +89,7 @@ class Evolution:
         progress: Progress = silent,
         folder: RunFolder | None = None,
         interrupt: threading.Event | None = None,
-    ) -> "Evolution":
+    ) -> Evolution:
         progress("preparing the engine (compiled once, then cached)", None)
         self.search.warm_up()
         if self.is_outdated:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import reduce
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from stentor.model.formula import TIME, Formula, apply, evaluate, names_in, size_of
 from stentor.model.parts import HIGHEST_ORDER, molecules
@@ -24,8 +24,8 @@ class Coefficient(NamedTuple):
     formula: Formula
 
 
-Monomial: TypeAlias = tuple[tuple[str, float], ...]
-Polynomial: TypeAlias = dict[Monomial, Coefficient]
+type Monomial = tuple[tuple[str, float], ...]
+type Polynomial = dict[Monomial, Coefficient]
 """Powers may be negative or fractional on the way, since they may yet cancel."""
 
 
@@ -152,7 +152,7 @@ class Term(NamedTuple):
 
 def _falling(factors: tuple[str, ...], quantum: float) -> Polynomial:
     less = (_constant(-quantum * factors[:place].count(name)) for place, name in enumerate(factors))
-    return reduce(_multiply, map(_add, map(_concentration, factors), less), _constant(1))
+    return reduce(_multiply, map(_add, map(_concentration, factors), less, strict=True), _constant(1))
 
 
 def terms(law: Polynomial, volumes: Mapping[str, float]) -> list[Term]:

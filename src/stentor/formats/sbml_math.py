@@ -134,7 +134,7 @@ class Translator:
             raise StentorError(
                 "its formulas nest too deeply, or its functions call each other in a circle"
             ) from None
-        except (TypeError, ValueError, IndexError):
+        except TypeError, ValueError, IndexError:
             raise StentorError("a function has the wrong number of arguments") from None
 
     def _counted(self, formula: Formula) -> Formula:

@@ -6,13 +6,13 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import reduce
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stentor.errors import StentorError
 
-Formula: TypeAlias = float | str | tuple[Any, ...]
+type Formula = float | str | tuple[Any, ...]
 
 TIME: Formula = ("time",)
 DEEPEST = 150
@@ -38,7 +38,7 @@ def _truth(arguments: int, function: Callable[..., Any]) -> Operation:
 def _gamma(value: float) -> float:
     try:
         return math.gamma(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return math.nan
 
 

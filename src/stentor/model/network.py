@@ -245,7 +245,7 @@ class Network:
         # Only an evolved network knows its ports. In any other, a boundary species may be an input.
         try:
             ports = json.loads(self.genome)["ports"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             ports = self.ids
         shown = self.as_shown(self.reactions, ports)
         width = max((len(each.equation()) for each in shown), default=0)

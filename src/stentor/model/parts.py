@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 from stentor.errors import StentorError
 from stentor.model.formula import Formula, apply, checked, minus, names_in
@@ -13,7 +13,7 @@ from stentor.model.notation import written
 
 HIGHEST_ORDER = 32
 
-Side: TypeAlias = tuple[tuple[str, float], ...]
+type Side = tuple[tuple[str, float], ...]
 """Species ids with their stoichiometries."""
 
 
@@ -197,7 +197,7 @@ class Reaction:
         arrow = "⇌" if self.reverse or self.law_is_reversible else "→"
         return f"{spelt(self.reactants)} {arrow} {spelt(self.products)}"
 
-    def effective(self, levels: Mapping[str, float]) -> "Reaction":
+    def effective(self, levels: Mapping[str, float]) -> Reaction:
         """The same flux, with species that stay at these levels taken into the rate constants."""
         if self.quantum or self.law is not None or self.species.isdisjoint(levels):
             return self

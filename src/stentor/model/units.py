@@ -81,7 +81,7 @@ class Units:
         """In molar, seconds or litres."""
         return size_of_unit(kind, getattr(self, kind)) if getattr(self, kind) else None
 
-    def factor_to(self, other: "Units", kind: str) -> float:
+    def factor_to(self, other: Units, kind: str) -> float:
         """What multiplies a number in our unit to give it in the other's. It is 1 unless both are known."""
         own, others = self.size(kind), other.size(kind)
         return tidied(own / others) if own and others else 1.0

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from stentor.candidates.candidate import Candidate
 from stentor.engine.fast import LANES
 from stentor.search.loss import Loss
 from stentor.support.arrays import Floats, Ints
-
-Fitted = TypeVar("Fitted", bound=Candidate)
 
 _NUDGE = 4e-3
 _LONGEST_STEP = 2.0
@@ -42,7 +39,7 @@ def scattered(start: Candidate, count: int, spread: float, rng: np.random.Genera
     return values
 
 
-class Refinement(Generic[Fitted]):
+class Refinement[Fitted: Candidate]:
     """A fit that can be run a few steps at a time. `loss` is infinite until a step has been solved.
 
     A trial point's derivatives ride in the lanes beside it, so an accepted step costs one pass. Where the
@@ -76,7 +73,7 @@ class Refinement(Generic[Fitted]):
         """Relative to the loss, with a floor that keeps the equations solvable."""
         return float(self._damping * self.loss + 1e-10 * self._curvature.diagonal().max() + 1e-200)
 
-    def run(self, steps: int, least_gain: float = 0.0) -> "Refinement[Fitted]":
+    def run(self, steps: int, least_gain: float = 0.0) -> Refinement[Fitted]:
         """Stops early after two accepted steps in a row that each gain less than this share of the loss."""
         slow = 0
         for _ in range(steps):

@@ -109,9 +109,7 @@ class Lineages:
         if self.start or not self.task.test.watches_every_species:
             return math.inf
         example = self.task.example
-        return self.chemistry.runaway_level(
-            max(5 * example.typical_level, example.doses.amount.max(initial=0))
-        )
+        return self.chemistry.runaway_level(max(5 * example.typical_level, example.largest_dose))
 
     def warm_up(self) -> None:
         self._judge.warm_up(self._example)

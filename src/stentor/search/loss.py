@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from stentor.tasks.batch import Batch
 from stentor.tasks.skill import Baselines
 from stentor.tasks.task import Task
 
-Extra: TypeAlias = Callable[[Candidate, Floats], Floats | None]
+type Extra = Callable[[Candidate, Floats], Floats | None]
 """From constants × variants to more residuals × variants, or None where they cannot be solved."""
 
 

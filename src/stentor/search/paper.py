@@ -106,7 +106,7 @@ class PaperSearch:
             pairs = tournaments([each.loss for each in population], self.settings.spatial, rng)[:room]
             children = [mutate(population[winner].genome, self.settings.sigma, rng) for winner, _ in pairs]
         genomes = [genome for genome, _ in children]
-        born = list(map(Member, genomes, limits.workers.map_short(self.error, genomes)))
+        born = list(map(Member, genomes, limits.workers.map_short(self.error, genomes), strict=True))
         state.rejected += sum(each.loss == np.inf for each in born)
         checks = self._crown(state, born, limits.evaluations - len(born))
         for (winner, loser), child, (_, happened) in zip(pairs, born, children, strict=False):

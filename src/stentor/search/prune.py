@@ -141,7 +141,7 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, evaluator: E
     guard = _Guard(start, task, evaluator)
     while path[-1].candidate.removable:
         smaller = [path[-1].candidate.without(place) for place in path[-1].candidate.removable]
-        options = by_loss(list(map(Stage, smaller, evaluator.map(measure, smaller))))
+        options = by_loss(list(map(Stage, smaller, evaluator.map(measure, smaller), strict=True)))
         chosen = first_that_holds(options)
         if refits and chosen is None:
             options = by_loss(

@@ -28,7 +28,7 @@ class Member(NamedTuple):
     passed: bool = False
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], chemistry: Chemistry) -> "Member":
+    def from_data(cls, data: dict[str, Any], chemistry: Chemistry) -> Member:
         genome = Genome.from_data(data["genome"], chemistry)
         lessons = tuple(map(Lesson._make, data["lessons"]))
         return cls(**{**data, "genome": genome, "lessons": lessons})

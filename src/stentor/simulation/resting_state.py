@@ -14,7 +14,7 @@ def resting_state(model: ModelLike) -> dict[str, float]:
     simulator = Evaluator(tolerance=1e-9).simulator(any_model(model))
     try:
         return rest_of(simulator).levels
-    except (RestlessError, SolverError):
+    except RestlessError, SolverError:
         waste = waste_of(simulator)
         if len(waste) in (0, len(simulator.species)):
             raise

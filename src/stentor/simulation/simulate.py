@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from typing import TypeAlias
 
 import numpy as np
 import xarray as xr
@@ -18,7 +17,7 @@ from stentor.support.files import PathLike, refuse_existing
 from stentor.support.settings import Seed, Settings
 from stentor.tasks.series import Doses, Series
 
-DoseTimes: TypeAlias = Mapping[str, Sequence[tuple[float, float]]]
+type DoseTimes = Mapping[str, Sequence[tuple[float, float]]]
 """For each species, (time, amount) pairs."""
 
 
@@ -40,7 +39,7 @@ def _doses(schedule: DoseTimes | None) -> dict[str, Doses]:
             name: Doses(*np.array(pairs, float).reshape(len(pairs), 2).T)
             for name, pairs in (schedule or {}).items()
         }
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         raise StentorError("give doses as {'S': [(time, amount), ...]}") from None
 
 

@@ -14,7 +14,7 @@ def list_tasks() -> list[Task]:
     return [get_task(name) for name in NAMES]
 
 
-def preview_task(task: TaskLike, **options: Any) -> "Plot":
+def preview_task(task: TaskLike, **options: Any) -> Plot:
     """One protocol's doses and targets, as a figure that shows itself in a notebook and has `save(path)`."""
     from stentor.simulation.courses import courses, shown_series
     from stentor.simulation.figures import dynamics_plot

@@ -1,5 +1,6 @@
 """The one seam between studies and the machines that run them. Jobs and outcomes travel as values."""
 
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
@@ -40,7 +41,7 @@ class JobPool:
 
     def outcomes(
         self, work: Callable[[Any], Any], jobs: Iterable[tuple[Any, Any]]
-    ) -> Generator[tuple[Any, Any], None, None]:
+    ) -> Generator[tuple[Any, Any]]:
         """From (key, job) to (key, outcome or Failure), as they finish. Few are in flight, so memory stays flat."""
         attempt = partial(_attempt, work)
         if self.scheduler is None and worker_count(self.workers) == 1:
@@ -59,6 +60,8 @@ class JobPool:
         if self.scheduler is None:
             from loky import get_reusable_executor
 
+            # A worker that has grown is replaced, which loses nothing and is no news for the user.
+            warnings.filterwarnings("ignore", "A worker was restarted")
             count = worker_count(self.workers)
             # The timeout lets workers end by themselves if this process is killed.
             local = partial(get_reusable_executor, count, timeout=10, env={"OPENBLAS_NUM_THREADS": "1"})

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, Template
@@ -24,7 +24,7 @@ class Table:
     caption: str = ""
 
 
-Block: TypeAlias = str | Plot | Table | None
+type Block = str | Plot | Table | None
 
 
 class Section(NamedTuple):

@@ -4,9 +4,8 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
 
-Progress: TypeAlias = Callable[[str, float | None], None]
+type Progress = Callable[[str, float | None], None]
 """Called with a line of text and, where it is known, the share of the work that is done."""
 
 

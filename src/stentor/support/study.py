@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -46,11 +45,10 @@ class StudyPlan(Plan):
     figures: str = "svg"
 
 
-Planned = TypeVar("Planned", bound=StudyPlan)
-Study: TypeAlias = Callable[[Planned, JobRunner], Findings]
+type Study[Planned: StudyPlan] = Callable[[Planned, JobRunner], Findings]
 
 
-def carry_out(study: Study[Planned], plan: Planned, runner: JobRunner) -> Findings:
+def carry_out[Planned: StudyPlan](study: Study[Planned], plan: Planned, runner: JobRunner) -> Findings:
     findings = study(plan, runner)
     if runner.folder:
         runner.progress("writing the report", None)
@@ -60,7 +58,7 @@ def carry_out(study: Study[Planned], plan: Planned, runner: JobRunner) -> Findin
     return findings
 
 
-def begin(
+def begin[Planned: StudyPlan](
     study: Study[Planned], plan: Planned, pool: JobPool, out: PathLike | None, progress: Progress
 ) -> Findings:
     require_figure_format(plan.figures)

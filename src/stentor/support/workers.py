@@ -6,14 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from stentor.errors import StentorError
-
-Job = TypeVar("Job")
-Done = TypeVar("Done")
 
 MOST_WORKERS = 1024
 _this_thread = threading.local()
@@ -35,18 +31,18 @@ class Workers:
     pool: ThreadPoolExecutor | None = None
 
     @property
-    def available(self) -> "Workers":
+    def available(self) -> Workers:
         """A job that waited for jobs behind it in the same queue would wait for ever."""
         return SERIAL if getattr(_this_thread, "is_a_worker", False) else self
 
     def __reduce__(self) -> tuple[object, ...]:
         return Workers, ()  # Threads stay behind when work goes to another process.
 
-    def map(self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
+    def map[Job, Done](self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
         pool = self.available.pool
         return list(pool.map(work, jobs) if pool and len(jobs) > 1 else map(work, jobs))
 
-    def map_short(self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
+    def map_short[Job, Done](self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
         """For jobs so short that handing each to a thread would cost as much as doing it."""
         size = max(1, -(-len(jobs) // self.count))
         chunks = [jobs[start : start + size] for start in range(0, len(jobs), size)]

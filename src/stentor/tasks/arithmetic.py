@@ -40,7 +40,7 @@ def _unreadable(text: object) -> StentorError:
 def _parse(text: str) -> ast.expr:
     try:
         return ast.parse(text.strip().replace("^", "**"), mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         raise _unreadable(text) from None
 
 
@@ -72,7 +72,7 @@ def evaluate(formula: str, variables: Mapping[str, Any]) -> Any:
     try:
         with np.errstate(all="ignore"):
             return _value_of(_parse(formula), variables)
-    except (SyntaxError, OverflowError, RecursionError):
+    except SyntaxError, OverflowError, RecursionError:
         raise _unreadable(formula) from None
 
 

@@ -89,14 +89,23 @@ class Batch:
         return float((self.samples.time - waits[self.samples.series]).max(initial=0))
 
     @cached_property
+    def end(self) -> float:
+        """The time of the last reading, with its wait."""
+        return float(self.samples.time.max(initial=0))
+
+    @cached_property
+    def largest_dose(self) -> float:
+        return float(self.doses.amount.max(initial=0))
+
+    @cached_property
     def typical_level(self) -> float:
-        return float(np.abs(self.samples.target).max(initial=0) or self.doses.amount.max(initial=0) or 1)
+        return float(np.abs(self.samples.target).max(initial=0) or self.largest_dose or 1)
 
     def observed(self, readings: Floats) -> Floats:
         """What is to be compared with the targets, from readings for one network or for samples × variants."""
         return self.responses.scored(readings, self.samples.target)
 
-    def only(self, part: int) -> tuple["Batch", Flags]:
+    def only(self, part: int) -> tuple[Batch, Flags]:
         """One part as a batch of its own, and which samples are its."""
         if part not in self._parts:
             chosen = (self.part == part) & self.is_written
@@ -106,7 +115,7 @@ class Batch:
         return self._parts[part]
 
     @cached_property
-    def _parts(self) -> dict[int, tuple["Batch", Flags]]:
+    def _parts(self) -> dict[int, tuple[Batch, Flags]]:
         return {}
 
     @cached_property
@@ -312,7 +321,7 @@ def _columns(rows: Iterable[tuple[ArrayLike, ...]], width: int) -> Floats:
         for size, values in zip(sizes, given, strict=True):
             try:
                 column[at : at + size] = values
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 raise StentorError(
                     f"a series with {size} times needs one number, or {size}, beside them"
                 ) from None

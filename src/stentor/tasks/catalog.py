@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from stentor.errors import StentorError, unknown
 from stentor.support.files import PathLike, naming, read_text
@@ -18,7 +18,7 @@ from stentor.tasks.pavlov import pavlov_task
 from stentor.tasks.task import Recipe, Task
 from stentor.tasks.toml_task import toml_task
 
-TaskLike: TypeAlias = PathLike | Task
+type TaskLike = PathLike | Task
 
 IN_TOML = ("adaptation", "switch", "habituation", "two-cues", "blocking", "latent-inhibition", "second-order")
 

@@ -220,7 +220,7 @@ class Check:
     def pools_cases(self) -> bool:
         return all(isinstance(rule, SkillAtLeast | SkillKept) for rule in self.holds)
 
-    def for_one_case(self, batch: Batch) -> "Check":
+    def for_one_case(self, batch: Batch) -> Check:
         """Without any rule that finds nothing to measure in it, as where a phase is drawn to have no trials."""
         nothing = Outcome(batch, np.zeros((len(batch.samples.time), 1)), lambda: 1.0)
         kept = []

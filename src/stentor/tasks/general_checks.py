@@ -6,7 +6,7 @@ Each is left out, with its reason, where the targets show that it would contradi
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from stentor.tasks.series import (
     probed_plainly,
 )
 
-Name: TypeAlias = Literal["skill", "later onset", "longer run", "bounded"]
+type Name = Literal["skill", "later onset", "longer run", "bounded"]
 NAMES: tuple[Name, ...] = ("skill", "later onset", "longer run", "bounded")
 
 _DURATIONS_TO_RUN_AWAY, _MOST_DURATIONS = 25, 1000
@@ -73,7 +73,7 @@ def _is_flat_until(series: Series, time: float) -> bool:
 def _delayed(series: Series, delay: float) -> Series:
     """Levels at time 0 are the background to a later dose, unless the targets follow them or they are all there is."""
     doses = _dose_times(series)
-    if (doses > 0).any() and _is_flat_until(series, doses[doses > 0].min()):
+    if (doses > 0).any() and _is_flat_until(series, float(doses[doses > 0].min())):
         return replace(series, idle=series.idle + delay)
     # No level stays at time 0 exactly, so none is held through the wait.
     instant = 1e-9 * series.duration
@@ -95,7 +95,7 @@ def _later_onset(subject: Subject) -> Check | str:
         return "the task says what state to start from"
     if all(series.from_rest for series in written):
         return "the task starts from rest already"
-    if not all(_is_flat_until(series, _dose_times(series).min(initial=np.inf)) for series in written):
+    if not all(_is_flat_until(series, float(_dose_times(series).min(initial=np.inf))) for series in written):
         return "the targets change before any dose, and so follow the clock"
     draws = 128 if callable(subject.protocols) else 16
     return Check("a later onset", partial(_later, subject), [SkillKept()], draws)
@@ -172,7 +172,7 @@ def stays_bounded(
 
     They run until the slowest reaction allowed would have settled, or slow filling would look like growth.
     """
-    duration = max(example.duration, *(_dose_times(each).max(initial=0) for each in example.written))
+    duration = max(example.duration, *(float(_dose_times(each).max(initial=0)) for each in example.written))
     to_settle = min(_LIFETIMES_TO_SETTLE / slowest_rate, _MOST_DURATIONS * duration) if slowest_rate else 0.0
     until = max(_DURATIONS_TO_RUN_AWAY * duration, to_settle)
     cases = partial(_left_running, protocols, until, output, example.typical_level)

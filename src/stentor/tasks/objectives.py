@@ -31,7 +31,7 @@ def on_trajectories(judge: Callable[[Series, Mapping[str, Floats]], ArrayLike]) 
     def objective(batch: Batch, readings: Floats) -> Floats:
         bounds = np.searchsorted(batch.samples.series, np.arange(1, len(batch.series)))
         columns = [
-            np.concatenate(list(map(residuals, batch.series, np.split(column, bounds))))
+            np.concatenate(list(map(residuals, batch.series, np.split(column, bounds), strict=True)))
             for column in readings.T.astype(float)
         ]
         return np.transpose(columns) / len(batch.series) ** 0.5

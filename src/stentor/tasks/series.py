@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -100,10 +100,10 @@ class Series:
         return self.idle + (DURATIONS_TO_REST * self.duration if self.from_rest else 0.0)
 
 
-Protocol: TypeAlias = Sequence[Series]
+type Protocol = Sequence[Series]
 """One series for each condition, drawn together so that they match."""
 
-Source: TypeAlias = Protocol | Callable[[np.random.Generator], Protocol]
+type Source = Protocol | Callable[[np.random.Generator], Protocol]
 """One fixed protocol, or a function that draws one."""
 
 

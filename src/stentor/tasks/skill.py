@@ -14,12 +14,12 @@ class Baselines(NamedTuple):
     size: float
 
     @classmethod
-    def of(cls, samples: SampleColumns, weight: Floats, target: Floats | None = None) -> "Baselines":
+    def of(cls, samples: SampleColumns, weight: Floats, target: Floats | None = None) -> Baselines:
         wanted = samples.target if target is None else target
         return cls(*(float(weight @ (guess - wanted) ** 2) for guess in (samples.blind, samples.ideal, 0.0)))
 
     @classmethod
-    def steady(cls, samples: SampleColumns, weight: Floats) -> "Baselines":
+    def steady(cls, samples: SampleColumns, weight: Floats) -> Baselines:
         """For errors taken from the ideal observer's output. They give the usual skill on average, with less noise."""
         return cls.of(samples, weight, samples.ideal)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from pydantic import JsonValue
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MOST_PROTOCOLS = 20_000
 
-Objective: TypeAlias = Callable[[Batch, Floats], Floats]
+type Objective = Callable[[Batch, Floats], Floats]
 """From readings (samples × candidates) to residuals (any number × candidates), whose squares sum to the error."""
 
 
@@ -52,7 +52,7 @@ class Recipe(Settings):
 class Test(NamedTuple):
     """Each check with the task or part that it belongs to, and what is not tested, with the reasons."""
 
-    checks: tuple[tuple["Task", Check], ...]
+    checks: tuple[tuple[Task, Check], ...]
     verifications: tuple[Verification, ...]
     left_out: tuple[str, ...]
 
@@ -93,9 +93,9 @@ class Task:
     verify: Verification | None = None
     solved_below: float | None = None
     smooth: bool = False
-    observed: "Observed | None" = None
+    observed: Observed | None = None
     is_measured: bool = False
-    parts: tuple["Task", ...] = ()
+    parts: tuple[Task, ...] = ()
     yardstick: str = "0 is the best constant output, 1 is no error"
     checks: Sequence[Check] = ()
     general_checks: Sequence[Name] | None = None
@@ -113,7 +113,7 @@ class Task:
             if name not in NAMES:
                 raise unknown("general check", name, NAMES)
 
-    def _plain_parts(self) -> Iterator["Task"]:
+    def _plain_parts(self) -> Iterator[Task]:
         """The parts, with none nested. What this task asks of its usual protocols, it asks of each part's."""
         for part in self.parts:
             if part.parts and (part.checks or part.verify or part.objective):

@@ -1,7 +1,7 @@
 """A task file's schedule, trials, phases and groups."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -13,11 +13,10 @@ from stentor.tasks.toml_conditions import Setting, require_known
 from stentor.tasks.toml_values import Names, Quantities, Variables, amount, amounts
 from stentor.tasks.trials import Group, Phase, Schedule, Spread, Trial
 
-Entry = TypeVar("Entry")
 _EVERY_INPUT = ""
 
 
-def _entry(kind: str, name: str, table: Mapping[str, Entry]) -> Entry:
+def _entry[Entry](kind: str, name: str, table: Mapping[str, Entry]) -> Entry:
     if name not in table:
         raise unknown(kind, name, table) if table else StentorError(f"define '{name}' under [{kind}s]")
     return table[name]

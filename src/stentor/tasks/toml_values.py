@@ -1,7 +1,7 @@
 """The kinds of value that a task file's tables share: formulas, ranges and random draws."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator, PlainValidator
@@ -11,7 +11,7 @@ from stentor.support.files import naming
 from stentor.tasks.arithmetic import calculate
 from stentor.tasks.series import log_uniform
 
-Variables: TypeAlias = Mapping[str, float]
+type Variables = Mapping[str, float]
 
 
 def _listed(given: object) -> object:

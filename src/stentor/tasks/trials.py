@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from stentor.tasks.series import Doses, Probe, Protocol, Series, Targets
 
 MOST_TRIALS = 10_000
 
-Trial: TypeAlias = Mapping[str, float | Sequence[float]]
+type Trial = Mapping[str, float | Sequence[float]]
 """When each stimulus comes, counted from the trial's start. An empty one is a rest."""
 
-Spread: TypeAlias = float | tuple[float, float]
+type Spread = float | tuple[float, float]
 """A value, or a range from which each use draws its own."""
 
 _READINGS = np.array([0.25, 0.5, 0.95])

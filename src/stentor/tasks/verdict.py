@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch
@@ -47,5 +46,5 @@ class Verdict:
         return f"{'passed' if self.passed else 'FAILED'}: {self.evidence}"
 
 
-Verification: TypeAlias = Callable[[Callable[[Batch], Floats], Sequence[str]], Verdict]
+type Verification = Callable[[Callable[[Batch], Floats], Sequence[str]], Verdict]
 """A test that only says yes or no, and so cannot guide a search. It is given a simulator and the species' ids."""

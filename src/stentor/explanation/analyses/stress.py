@@ -71,9 +71,7 @@ def skill_by_molecule_count(network: Network, task: Task, evaluator: Evaluator) 
     # The noise takes the place of any kicks.
     series = [replace(each, kicks=None) for each in batch.written] * copies
     batch = flatten(series, batch.ports, protocols, np.tile(batch.part[own], copies))
-    dose = (
-        batch.doses.amount.max(initial=0) or max((each.initial for each in network.species), default=0) or 1.0
-    )
+    dose = batch.largest_dose or max((each.initial for each in network.species), default=0) or 1.0
     amount = dose * next((each.volume for each in network.species if each.id in task.ports), 1.0)
     rows, batch = [], batch.denoised()
     for molecules in (3, 10, 30, 100, 300, 1000, 3000, 10_000):

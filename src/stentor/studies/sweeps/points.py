@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 from pydantic import Discriminator, Tag
 
@@ -40,7 +40,7 @@ def _kind_of(point: Settings | dict[str, object]) -> str:
     return next(key for key in ("fault", "model", "task") if key in dict(point))
 
 
-Point: TypeAlias = Annotated[
+type Point = Annotated[
     Annotated[Fault, Tag("fault")]
     | Annotated[EnsembleSettings, Tag("model")]
     | Annotated[SearchPoint, Tag("task")],
