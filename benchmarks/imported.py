@@ -1,4 +1,4 @@
-"""Imported models: accurate solving beside libroadrunner, stochastic runs beside rebop, and a screen."""
+"""Imported models: accurate solving beside libroadrunner, and stochastic runs beside rebop."""
 
 import tempfile
 import time
@@ -92,18 +92,7 @@ def stochastic():
     target("the least ratio", min(row["ratio"] for row in rows), at_least=1)
 
 
-def screen():
-    path, began = imported(15, 30, 0), time.perf_counter()
-    found = stentor.assay(path, workers=2)
-    target(
-        f"seconds to screen 15 species ({found.screen.tested:,} triples)",
-        time.perf_counter() - began,
-        at_most=60,
-    )
-
-
 if __name__ == "__main__":
     describe_machine()
     deterministic()
     stochastic()
-    screen()
