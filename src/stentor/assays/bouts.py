@@ -64,19 +64,24 @@ def bout(subject: Subject, setups: Setups, output: int, is_second: bool = False)
     return _peaks(subject, setups if is_second else changed(setups, trials=0, rest=0), output, lives)
 
 
+def _failed(peaks: Floats) -> Floats:
+    """Zero, or not a number for a bout that could not be solved."""
+    return np.where(np.isfinite(peaks).all(axis=1), 0.0, np.nan)
+
+
 def stimuli_to_settle(peaks: Floats) -> Floats:
     """The number of the first peak from which none falls by 1% more. It is infinite if that never comes."""
     is_falling = (peaks[:, 1:] < (1 - SETTLED) * peaks[:, :-1]) & (
         peaks[:, :-1] > SETTLED * peaks.max(axis=1)[:, None]
     )
     count = np.where(is_falling, np.arange(2, peaks.shape[1] + 1), 1).max(axis=1)
-    return np.where(count < peaks.shape[1], count, np.inf) + 0 * peaks.sum(axis=1)
+    return np.where(count < peaks.shape[1], count, np.inf) + _failed(peaks)
 
 
 def stimuli_to_habituate(peaks: Floats) -> Floats:
     return np.where(
         peaks[:, -1] <= (1 - FALL) * peaks.max(axis=1), stimuli_to_settle(peaks), np.inf
-    ) + 0 * peaks.sum(axis=1)
+    ) + _failed(peaks)
 
 
 def recovery_curve(subject: Subject, setups: Setups, output: int) -> Floats:

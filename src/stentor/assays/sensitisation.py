@@ -33,7 +33,7 @@ DELAYS: dict[Groups, float] = {repeated_groups: 1.0, primed_groups: 2.0}
 def growth_in(subject: Subject, responses: Responses) -> Evidence:
     """A response that turns round has not grown, unless there was next to none."""
     later, first = responses.size[:, 0], responses.size[:, 1]
-    turns = (later * first < 0) & (np.abs(first) > 0.1 * np.abs(later))
+    turns = (np.sign(later) == -np.sign(first)) & (np.abs(first) > 0.1 * np.abs(later))
     margin = np.where(turns, -1, 1) * np.abs(later) - np.abs(first)
     error = np.hypot(responses.error[:, 0], responses.error[:, 1])
     return judged(subject, margin, error, enough(first, responses.level.max(axis=1), GROWTH), responses)

@@ -15,7 +15,7 @@ import roadrunner
 from stentor.engine.halting import require_time_left
 from stentor.engine.kicks import kick, kicking_of
 from stentor.engine.network_tables import require_dosable
-from stentor.engine.sbml_handles import handles_of, with_handles
+from stentor.engine.sbml_handles import FIRINGS, handles_of, with_handles
 from stentor.engine.simulator import smallest_level
 from stentor.engine.timeline import Timeline, series_in_lanes
 from stentor.engine.wiring import keys_of
@@ -72,13 +72,18 @@ class RoadRunner:
     def _document(self) -> Any:
         return libsbml.readSBMLFromString(self.sbml)
 
+    @property
+    def _most_firings(self) -> int:
+        """In one series. Whoever forgives a failure has many series to try, and little time for each."""
+        return 10_000 if self.forgives else 1_000_000
+
     def _runner(self, dosed: frozenset[str] = frozenset(), held: frozenset[str] = frozenset()) -> Any:
         if dosed:
             # Compiling takes long, and a handle that is never used does nothing.
             known = (each for each in self._runners if dosed <= each[0] and held <= each[1])
             dosed, held = next(known, (dosed, held)) if self.forgives else (dosed, held)
         if (dosed, held) not in self._runners:
-            sbml = with_handles(self.sbml, dosed, held) if dosed else self.sbml
+            sbml = with_handles(self.sbml, dosed, held, self._most_firings)
             self._runners[dosed, held] = roadrunner.RoadRunner(sbml)
         self._runners[dosed, held].resetAll()
         return self._runners[dosed, held]
@@ -175,6 +180,8 @@ class RoadRunner:
             place = (np.cumsum(distinct) - 1)[place]
             if len(grid) > 1:
                 values = np.asarray(runner.simulate(times=grid.tolist(), selections=selections))
+                if runner[FIRINGS] >= self._most_firings:
+                    raise RuntimeError(f"its events fire over {self._most_firings:,} times in one run")
             else:
                 values = np.array([[runner[each] for each in selections]])
             read = timeline.entries[begin:dose]

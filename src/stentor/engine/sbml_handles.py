@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 import libsbml
 
+FIRINGS = "stentor_firings"
+"""The id of the count of the model's own events."""
+
 
 class Handles(NamedTuple):
     """The ids of one species' parameters. At the time `due` it is set to `level`, and while `grip` is 1 it stays."""
@@ -54,18 +57,37 @@ def _add_dosing(model: Any, name: str) -> None:
     change.setMath(libsbml.parseL3Formula(handles.level + per_level))
 
 
-def with_handles(sbml: str, dosed: Collection[str], held: Collection[str]) -> str:
+def _add_parameter(model: Any, name: str, value: float) -> None:
+    parameter = model.createParameter()
+    parameter.setId(name)
+    parameter.setValue(value)
+    parameter.setConstant(False)
+
+
+def _limit_firings(model: Any, most: int) -> None:
+    """An event can set itself off without end, and nothing can stop libroadrunner from outside."""
+    _add_parameter(model, FIRINGS, 0.0)
+    for event in model.getListOfEvents():
+        if (trigger := event.getTrigger()) and trigger.isSetMath():
+            both = libsbml.ASTNode(libsbml.AST_LOGICAL_AND)
+            both.addChild(trigger.getMath().deepCopy())
+            both.addChild(libsbml.parseL3Formula(f"{FIRINGS} < {most}"))
+            trigger.setMath(both)
+            count = event.createEventAssignment()
+            count.setVariable(FIRINGS)
+            count.setMath(libsbml.parseL3Formula(f"{FIRINGS} + 1"))
+
+
+def with_handles(sbml: str, dosed: Collection[str], held: Collection[str], most_firings: int) -> str:
     document = libsbml.readSBMLFromString(sbml)
-    if document.getLevel() < 3:
+    if dosed and document.getLevel() < 3:
         document.setLevelAndVersion(3, 1, False)
     model = document.getModel()
+    _limit_firings(model, most_firings)
     reactions = list(model.getListOfReactions())
     for name in sorted(dosed):
         for handle, value in zip(handles_of(name), (0.0, 1e300, 0.0), strict=True):
-            parameter = model.createParameter()
-            parameter.setId(handle)
-            parameter.setValue(value)
-            parameter.setConstant(False)
+            _add_parameter(model, handle, value)
         _add_dosing(model, name)
         if name in held:
             _add_grip(model, name, reactions)
