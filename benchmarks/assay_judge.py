@@ -23,11 +23,22 @@ def trainings(gap, trials):
     }
 
 
+def _without_roots_of_negatives(node):
+    """CVODE steps a hair below zero, where a Hill law has no value."""
+    for number in range(node.getNumChildren()):
+        _without_roots_of_negatives(node.getChild(number))
+    if node.getType() in (libsbml.AST_POWER, libsbml.AST_FUNCTION_POWER) and node.getChild(0).isName():
+        size = libsbml.ASTNode(libsbml.AST_FUNCTION_ABS)
+        size.addChild(node.getChild(0).deepCopy())
+        node.replaceChild(0, size)
+
+
 class Replay:
     """`used` is an assay's record of its protocol. Each life begins from `levels`, at the time `lead`."""
 
-    def __init__(self, sbml, used, levels, lead):
+    def __init__(self, sbml, used, levels, lead, tolerance):
         self.sbml, self.used, self.levels, self.lead = sbml, used, levels, lead
+        self.tolerance = tolerance
         self.runners = {}
         model = self.runner(frozenset()).model
         species = {*model.getFloatingSpeciesIds(), *model.getBoundarySpeciesIds()}
@@ -37,13 +48,17 @@ class Replay:
         """A species is held by making it a boundary species."""
         if held not in self.runners:
             document = libsbml.readSBMLFromString(self.sbml)
+            for reaction in document.getModel().getListOfReactions():
+                _without_roots_of_negatives(reaction.getKineticLaw().getMath())
             for name in held:
                 document.getModel().removeRuleByVariable(name)
                 if species := document.getModel().getSpecies(name):
                     species.setBoundaryCondition(True)
             runner = self.runners[held] = roadrunner.RoadRunner(libsbml.writeSBMLToString(document))
-            runner.integrator.relative_tolerance = 1e-9
-            runner.integrator.absolute_tolerance = 1e-13 * min(1.0, *self.used["doses"].values())
+            runner.integrator.relative_tolerance = self.tolerance
+            runner.integrator.absolute_tolerance = (
+                1e-4 * self.tolerance * min(1.0, *self.used["doses"].values())
+            )
             runner.integrator.maximum_num_steps = 1_000_000
         return self.runners[held]
 

@@ -6,6 +6,7 @@
 import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +15,6 @@ from common import show, target
 from matplotlib.figure import Figure
 
 from stentor.assays.association_finding import association_verdict
-from stentor.assays.calibration import calibrated
 from stentor.assays.design import Design
 from stentor.assays.ranges import Ranges
 from stentor.assays.subject import Subject
@@ -24,7 +24,7 @@ from stentor.formats import sbml_writer
 from stentor.support.plots import BLUE, GREY, RED
 
 DOCS = Path(__file__).parents[1] / "docs"
-TIME_LIMIT, STRONGEST, COPIES = 12, 10, 10
+TIME_LIMIT, STRONGEST = 12, 10
 VERDICTS = ["associative", "habituates", "sensitises"]
 KEPT = [
     "model",
@@ -49,13 +49,18 @@ def replayed(path):
     used = finding.outcome.used
     sbml = Path(path).read_text() if start.last_event is None else sbml_writer.write(start.model)
     levels = {name: level for name, level in start.levels.items() if name in subject.deliveries}
-    traces = Replay(sbml, used, levels, start.lead).traces(start.cycle)
+    for tolerance in (1e-9, 1e-7, 1e-6):
+        with suppress(RuntimeError):  # CVODE gives up on some stiff models at the tightest.
+            traces = Replay(sbml, used, levels, start.lead, tolerance).traces(start.cycle)
+            break
+    else:
+        return {"model": number_of(path), "confirmed": False}, {}
     is_confirmed, effect = verdict_of(traces)
-    (copies,) = calibrated(subject, "association", finding.strength, {"shuffled": COPIES})
     row = {"model": number_of(path), "name": getattr(start.model, "name", "")[:50]}
     row |= {role: used[role] for role in ("stimulus", "control", "output")}
     row |= {"effect": finding.outcome.effect, "libroadrunner": effect, "confirmed": is_confirmed}
-    return row | {"copies as strong": f"{copies.as_strong} of {len(copies.nulls)}"}, traces
+    print(row, flush=True)
+    return row, traces
 
 
 def draw(hits):

@@ -94,5 +94,5 @@ def test_a_stimulus_that_starts_high_is_also_dosed_like_its_control(model):
 
 
 def test_events_that_never_stop_firing_end_in_a_reason(tmp_path):
-    (tmp_path / "chatter.ant").write_text(LEARNER + "x = 0.5; x' = -1; at (x < 0): x = 1e-7")
+    (tmp_path / "chatter.ant").write_text(LEARNER + "x = 0.5; x' = -1; at (x < 0): x = 1e-3")
     assert stentor.assay(tmp_path / "chatter.ant", **NAMED, **FIXED, start="initial").associative is None

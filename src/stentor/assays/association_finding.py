@@ -15,7 +15,15 @@ from stentor.assays.association import (
     suppression_in,
 )
 from stentor.assays.experiments import Reading
-from stentor.assays.finding import Finding, observed_in, region_of, remembering, repeated, spread_over
+from stentor.assays.finding import (
+    Finding,
+    judged_in,
+    observed_in,
+    region_of,
+    remembering,
+    repeated,
+    spread_over,
+)
 from stentor.assays.mechanism import memory_of
 from stentor.assays.motifs import find_motifs
 from stentor.assays.outcome import UNFINISHED, Outcome, attempt, saying
@@ -117,7 +125,7 @@ def association_verdict(ranges: Ranges) -> Finding:
         return Finding({"association": outcome, "suppression": outcome} | unasked)
     found = _surveyed(ranges)
     observed = observed_in(found)
-    outcome = repeated(found, association_at(observed, found.setup, found.output))
+    outcome = repeated(found, association_at(judged_in(found), found.setup, found.output))
     suppression = UNFINISHED
     if outcome.verdict and found.holds:
         unasked = dict.fromkeys(unasked, UNFINISHED)

@@ -11,6 +11,7 @@ from stentor.assays.responses import Evidence
 from stentor.assays.setups import Setups
 from stentor.assays.subject import Subject
 from stentor.assays.survey import Survey
+from stentor.model.network import Network
 
 UNCOUNTED = np.inf
 """The strength of a habituation whose hallmarks were not counted. As a null model, it beats any hit."""
@@ -41,11 +42,20 @@ def observed_in(survey: Survey) -> Subject:
     return subject.with_noise() if subject.design.molecules else subject
 
 
+def judged_in(survey: Survey) -> Subject:
+    """Among thousands of tests the solver's errors can make a hit, so a hit is run again far more exactly."""
+    subject = observed_in(survey)
+    can_be_finer = subject.runs == 1 and isinstance(subject.start.model, Network)
+    return subject.most_exactly() if survey.holds and can_be_finer else subject
+
+
 def repeated(survey: Survey, outcome: Outcome) -> Outcome:
-    """A hit is run again, alone and so with other steps. In a chaotic model it may then be gone."""
+    """For the outcome of that run."""
     if survey.holds and outcome.verdict is False and not survey.ranges.subject.design.molecules:
         return Outcome(
-            None, detail="a hit was gone when run again, so it turns on rounding errors", used=outcome.used
+            None,
+            detail="a hit was gone when run more exactly, so it came from the solver's errors",
+            used=outcome.used,
         )
     return outcome
 

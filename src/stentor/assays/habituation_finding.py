@@ -9,6 +9,7 @@ from stentor.assays import habituation, hallmarks, second_stimulus
 from stentor.assays.finding import (
     UNCOUNTED,
     Finding,
+    judged_in,
     observed_in,
     region_of,
     remembering,
@@ -86,7 +87,7 @@ def habituation_verdict(ranges: Ranges) -> Finding:
     unfinished = dict.fromkeys(("habituation", *HALLMARKS), UNFINISHED)
     if found.holds and ranges.subject.design.molecules:
         return Finding(unfinished, found, UNCOUNTED)  # With noise, the verdict waits for the recovery time.
-    tests = _verdict_at(observed_in(found), found.setup, found.output)
+    tests = _verdict_at(judged_in(found), found.setup, found.output)
     if found.holds and tests["habituation"].verdict:
         return Finding(unfinished | tests, found, UNCOUNTED)
     unasked = dict.fromkeys(unfinished, Outcome(None, detail="there is no habituation to test"))

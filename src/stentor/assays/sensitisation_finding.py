@@ -6,7 +6,7 @@ import pandas as pd
 
 from stentor.assays.association import MOMENTS
 from stentor.assays.experiments import Reading
-from stentor.assays.finding import Finding, observed_in, repeated
+from stentor.assays.finding import Finding, judged_in, repeated
 from stentor.assays.outcome import NO_RESPONSE, Outcome, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import Groups, arms_of, groups_respond
@@ -25,7 +25,7 @@ from stentor.support.page import cell
 
 
 def _outcome_at_best(found: Survey, groups: Groups) -> Outcome:
-    subject, setup = observed_in(found), found.setup
+    subject, setup = judged_in(found), found.setup
     responses = groups_respond(
         subject, setup, groups, Reading([found.output], MOMENTS, CAREFUL), DELAYS[groups]
     )

@@ -19,6 +19,7 @@ from stentor.support.arrays import Flags, Floats, Ints
 ROUGH, CAREFUL, FINE = 1e-3, 1e-4, 1e-6
 """Tolerances: for a first glance, for a verdict, and for counts that turn on differences of 1%."""
 
+_FINEST = 1e-8
 _PHASES = 8
 _MOST_EVENTS = 2e7
 
@@ -32,6 +33,7 @@ class Subject:
     evaluator: Evaluator
     deliveries: dict[str, Delivery]
     runs: int = 1
+    loosest: float = ROUGH
     _simulators: dict[float, Simulator] = field(default_factory=dict)
 
     @classmethod
@@ -61,7 +63,11 @@ class Subject:
         noise = Noise(float(self.design.molecules or 0), self.design.seed, _MOST_EVENTS)
         return replace(self, evaluator=self.evaluator.by(noise), runs=self.design.runs, _simulators={})
 
+    def most_exactly(self) -> Self:
+        return replace(self, loosest=_FINEST, _simulators={})
+
     def simulator(self, tolerance: float) -> Simulator:
+        tolerance = min(tolerance, self.loosest)
         if not isinstance(self.start.model, Network):
             tolerance = FINE  # libroadrunner would compile the model anew for each.
         if tolerance not in self._simulators:
