@@ -157,7 +157,7 @@ def _is_over(system: System, ceiling: float) -> bool:
     return any_below(ceiling, highest)
 
 
-def advance_adaptively(
+def _advance_adaptively(
     method: RungeKutta,
     system: System,
     memory: Pointer,
@@ -256,4 +256,4 @@ def advance(
 def _advance_for(
     method: Any, system: Any, memory: Any, way: Any, running: Any, halt: Any, generality: Any
 ) -> Any:
-    return _advance_by_euler if method.instance_class is Euler else advance_adaptively
+    return _advance_by_euler if method.instance_class is Euler else _advance_adaptively

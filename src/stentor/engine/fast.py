@@ -43,7 +43,7 @@ def _workspace(rows: int) -> Floats:
     return _per_thread.rows
 
 
-def generality_of(wiring: Wiring, timeline: Timeline) -> Generality:
+def _generality(wiring: Wiring, timeline: Timeline) -> Generality:
     return GENERAL if timeline.holds or wiring.has_time or len(wiring.tape.operations) else PLAIN
 
 
@@ -72,7 +72,7 @@ class FixedStep:
             _NO_ADAPTIVE_STEPS,
             space,
             self._used,
-            generality_of(wiring, self._timeline),
+            _generality(wiring, self._timeline),
             readings,
             NEVER,
         )
@@ -100,6 +100,7 @@ class Adaptive:
 
     def __init__(self, batch: Batch, effort: Effort, scale: float) -> None:
         self._batch = batch
+        self._end = float(batch.samples.time.max(initial=0))
         self._timelines: dict[tuple[bool, tuple[float, ...]], Timeline] = {}
         self._turns_implicit = effort.turns_implicit
         tolerance, patience = effort.tolerance, effort.patience
@@ -126,7 +127,7 @@ class Adaptive:
         self, wiring: Wiring, constants: Floats, switches: Switches = never_switches
     ) -> Floats | None:
         """From constants × variants to samples × variants."""
-        stops = switches(self._batch.end)
+        timeline = self._timeline(constants.shape[1] > 1, switches(self._end))
         method = self._method
         if self._batch.ports[-1] == ROWS[-1]:
             real = np.flatnonzero(wiring.keys != NOT_A_SPECIES)[::-1]
@@ -135,18 +136,17 @@ class Adaptive:
             wiring = wiring._replace(ports=np.concatenate((wiring.ports, rows)))
         if NOT_A_SPECIES in wiring.keys.tolist():
             method = method._replace(clamped=False)
-        status, readings = self._walk(method, wiring, constants, stops)
+        status, readings = self._walk(method, wiring, constants, timeline)
         if status == OUT_OF_STEPS and self._turns_implicit:
             status, readings = self._walk(
-                method._replace(leaps=False, is_stiff=True), wiring, constants, stops
+                method._replace(leaps=False, is_stiff=True), wiring, constants, timeline
             )
         return readings if status == SOLVED else None
 
     def _walk(
-        self, method: RungeKutta, wiring: Wiring, constants: Floats, stops: tuple[float, ...]
+        self, method: RungeKutta, wiring: Wiring, constants: Floats, timeline: Timeline
     ) -> tuple[int, Floats]:
         count, variants = constants.shape
-        timeline = self._timeline(variants > 1, stops)
         sparsity = sparsity_of(wiring) if method.leaps or method.is_stiff else NO_SPARSITY
         space = _workspace(count + rows_needed(wiring) + sparsity.rows_needed)
         space[:count, :variants] = constants
@@ -164,7 +164,7 @@ class Adaptive:
             self._allowance,
             space[count:],
             _FEWER if 1 < variants <= len(_FEWER) else _ALL,
-            generality_of(wiring, timeline),
+            _generality(wiring, timeline),
             readings,
             NEVER,
         )

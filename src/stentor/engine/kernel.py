@@ -29,16 +29,6 @@ class Allowance(NamedTuple):
     per_stop: float
 
 
-class Scratch(NamedTuple):
-    """`remembered` has `MEMORY` numbers, `levels` one for each species, and the others one for each clock."""
-
-    remembered: Floats
-    levels: Floats
-    places: Ints
-    stops: Floats
-    departures: Floats
-
-
 @inlined
 def _kick_lane(system: System, lane: int, levels: Floats, share: float, key: int, kicking: Kicking) -> None:
     for i in range(system.species):
@@ -69,29 +59,36 @@ def _time_reached(system: System, way: Itinerary, running: int) -> float:
     return earliest
 
 
-@inlined
-def follow(
+@njit(cache=True, nogil=True, error_model="numpy")
+def walk(
     method: Euler | RungeKutta,
-    system: System,
     wiring: Wiring,
+    sparsity: Sparsity,
+    constants: Floats,
     kicking: Kicking,
     timeline: Timeline,
     tracks: tuple[int, int],
     allowance: Allowance,
-    scratch: Scratch,
+    workspace: Floats,
+    used: Used,
     generality: Generality,
     readings: Floats,
     halt: Ints,
 ) -> tuple[int, float]:
-    """The walk itself. It allocates nothing, so a GPU can run it too."""
+    """Fills `readings` for a range of tracks. Gives the status, with the time after which it stopped."""
     is_general = len(generality) > 0
+    system = lay_out(wiring, sparsity, constants, timeline.holds, workspace, used, is_general)
     times = pointer(timeline.times)
     entries = pointer(timeline.entries)
     ports = pointer(wiring.ports)
     out = pointer(readings)
     clocks = timeline.clocks
     bounds = pointer(timeline.bounds)
-    remembered, levels, places, stops, departures = scratch
+    remembered = np.empty(MEMORY)
+    levels = np.empty(system.species)
+    places = np.empty(clocks, np.int64)
+    stops = np.empty(clocks)
+    departures = np.empty(clocks)
     memory, place, now = pointer(remembered), pointer(places), pointer(stops)
     has_time = wiring.has_time and is_general
     way = Itinerary(times, entries, ports, out, place, pointer(departures), now)
@@ -187,35 +184,5 @@ def follow(
             if status != SOLVED:
                 return status, _time_reached(system, way, running)
             waiting = running & ~int(memory[STILL_GOING])
-    return SOLVED, 0.0
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def walk(
-    method: Euler | RungeKutta,
-    wiring: Wiring,
-    sparsity: Sparsity,
-    constants: Floats,
-    kicking: Kicking,
-    timeline: Timeline,
-    tracks: tuple[int, int],
-    allowance: Allowance,
-    workspace: Floats,
-    used: Used,
-    generality: Generality,
-    readings: Floats,
-    halt: Ints,
-) -> tuple[int, float]:
-    """Fills `readings` for a range of tracks. Gives the status, with the time after which it stopped."""
-    system = lay_out(wiring, sparsity, constants, timeline.holds, workspace, used, len(generality) > 0)
-    clocks = timeline.clocks
-    scratch = Scratch(
-        np.empty(MEMORY),
-        np.empty(system.species),
-        np.empty(clocks, np.int64),
-        np.empty(clocks),
-        np.empty(clocks),
-    )
-    return follow(
-        method, system, wiring, kicking, timeline, tracks, allowance, scratch, generality, readings, halt
-    )
+    # Numba would free these arrays after their last use, while the pointers still lead to them.
+    return SOLVED, 0.0 * (len(remembered) + len(places) + len(stops) + len(departures))

@@ -59,13 +59,13 @@ def has_conditions(tape: Tape) -> bool:
 def _function(code: int, a: float, b: float) -> float:
     if code == POWER:
         # A level that a step has taken a hair below zero must not spoil a Hill law.
-        return 0.0 if a < 0 < b and b % 1 != 0 else math.pow(a, b)
+        return 0.0 if a < 0 < b and b != np.floor(b) else math.pow(a, b)
     if code == EXP:
         return math.exp(a)
     if code == LN:
         return math.log(a)
     if code == FLOOR:
-        return a // 1.0
+        return float(np.floor(a))
     if code == SIN:
         return math.sin(a)
     if code == COS:
