@@ -2,6 +2,7 @@
 
 import numpy as np
 import roadrunner
+from common import best_time
 from numba import njit
 
 from stentor.engine.network_tables import tables_of
@@ -38,33 +39,126 @@ def tables(network):
     )
 
 
-@njit(error_model="numpy")
+@njit(error_model="numpy", fastmath=True)
 def _plain(members, forward, reverse, decay, inflow, initial, boluses, target, weight):
-    n, error = len(initial), 0.0
-    x, change = np.ones(n + 1), np.zeros(n + 1)
-    for series in range(boluses.shape[0]):
-        x[:n] = initial
-        for step in range(boluses.shape[1]):
-            x[0] += boluses[series, step, 0]
-            x[1] += boluses[series, step, 1]
-            for i in range(n):
-                change[i] = inflow[i] - decay[i] * x[i]
-            for r in range(len(forward)):
-                a, b, c, d = members[r, 0], members[r, 1], members[r, 2], members[r, 3]
-                flux = forward[r] * x[a] * x[b] - reverse[r] * x[c] * x[d]
-                change[a] -= flux
-                change[b] -= flux
-                change[c] += flux
-                change[d] += flux
-            for i in range(n):
-                x[i] = max(0.0, x[i] + STEP * change[i])
-            error += weight[series, step] * (x[2] - target[series, step]) ** 2
-    return error
+    """In single precision, with the series innermost, so that the compiler makes vector code of each loop."""
+    n, count = len(initial), boluses.shape[2]
+    x, change = np.ones((n + 1, count), np.float32), np.zeros((n + 1, count), np.float32)
+    flux, error = np.empty(count, np.float32), np.zeros(count, np.float32)
+    for i in range(n):
+        x[i] = initial[i]
+    for step in range(len(boluses)):
+        for i in range(2):
+            for s in range(count):
+                x[i, s] += boluses[step, i, s]
+        for i in range(n):
+            made, lost = inflow[i], decay[i]
+            for s in range(count):
+                change[i, s] = made - lost * x[i, s]
+        for r in range(len(forward)):
+            a, b, c, d = members[r, 0], members[r, 1], members[r, 2], members[r, 3]
+            ahead, back = forward[r], reverse[r]
+            for s in range(count):
+                flux[s] = ahead * x[a, s] * x[b, s] - back * x[c, s] * x[d, s]
+            for i in (a, b):
+                for s in range(count):
+                    change[i, s] -= flux[s]
+            for i in (c, d):
+                for s in range(count):
+                    change[i, s] += flux[s]
+        for i in range(n):
+            for s in range(count):
+                x[i, s] = max(np.float32(0), x[i, s] + np.float32(STEP) * change[i, s])
+        for s in range(count):
+            error[s] += weight[step, s] * (x[2, s] - target[step, s]) ** 2
+    return error.sum()
 
 
 def plain_numba(network, batch):
-    arguments = (*tables(network), *dense_protocols(batch))
-    return lambda: _plain(*arguments)
+    """The faster of two forms: the series as they are, or padded to whole vectors."""
+    members, *values = tables(network)
+    constants = (members.astype(np.uint64), *(each.astype(np.float32) for each in values))
+    protocols = [np.moveaxis(each, 0, -1).astype(np.float32, "C") for each in dense_protocols(batch)]
+
+    def padded_by(spare):
+        padded = [np.pad(each, [(0, 0)] * (each.ndim - 1) + [(0, spare)]) for each in protocols]
+        return lambda: _plain(*constants, *padded)
+
+    forms = [padded_by(-len(batch.series) % whole) for whole in (1, 8, 32)]
+    return min(forms, key=lambda form: best_time(form, 1))
+
+
+def _stops(batch):
+    """For each series, padded: the times of its stops, the boluses there, and each sample's place among them."""
+    rows = [
+        np.union1d(
+            batch.doses.time[batch.doses.series == each], batch.samples.time[batch.samples.series == each]
+        )
+        for each in range(len(batch.series))
+    ]
+    most = max(map(len, rows))
+    times = np.array([np.pad(row, (0, most - len(row)), "edge" if len(row) else "constant") for row in rows])
+
+    def places(columns):
+        return np.array(
+            [np.searchsorted(rows[own], time) for own, time in zip(columns.series, columns.time, strict=True)]
+        )
+
+    boluses = np.zeros((*times.shape, 2))
+    np.add.at(boluses, (batch.doses.series, places(batch.doses), batch.doses.port), batch.doses.amount)
+    return times, boluses, places(batch.samples)
+
+
+def with_diffrax(network, batch, factors, solver):
+    """Gives a function from a tolerance to samples × variants. `factors` multiply the rates of each variant.
+
+    It is compiled for this one network, which is not timed, and each step size is carried over the stops.
+    """
+    import diffrax
+    import jax
+    import jax.numpy as jnp
+
+    members, forward, reverse, decay, inflow, initial = tables(network)
+    n = len(initial)
+    times, boluses, places = _stops(batch)
+
+    def slopes(_, x, factor):
+        levels = [*x, 1.0]
+        changes = [float(inflow[i]) - float(decay[i]) * x[i] for i in range(n)] + [0.0]
+        for (a, b, c, d), ahead, back in zip(members, forward.tolist(), reverse.tolist(), strict=True):
+            flux = factor * (ahead * levels[a] * levels[b] - back * levels[c] * levels[d])
+            for i, sign in ((a, -1), (b, -1), (c, 1), (d, 1)):
+                changes[i] = changes[i] + sign * flux
+        return jnp.stack(changes[:n])
+
+    def life(factor, times, boluses, tolerance):
+        controller = diffrax.PIDController(tolerance, 0.03 * tolerance, pcoeff=0.3, icoeff=0.4)
+
+        def to_next_stop(carried, stop):
+            (x, now, step), (time, bolus) = carried, stop
+            solved = diffrax.diffeqsolve(
+                diffrax.ODETerm(slopes),
+                getattr(diffrax, solver)(),
+                now,
+                time,
+                step,
+                x,
+                factor,
+                stepsize_controller=controller,
+                adjoint=diffrax.ForwardMode(),
+                max_steps=None,
+                throw=False,
+            )
+            x = solved.ys[0]
+            usual = (time - now) / jnp.maximum(1, solved.stats["num_accepted_steps"])
+            return (x.at[:2].add(bolus), time, jnp.where(time > now, usual, step)), x[2]
+
+        start = jnp.asarray(initial, jnp.float32), jnp.float32(0), jnp.float32(STEP)
+        return jax.lax.scan(to_next_stop, start, (times, boluses))[1]
+
+    lives = jax.jit(jax.vmap(jax.vmap(life, (0, None, None, None)), (None, 0, 0, None)))
+    given = [jnp.asarray(each, jnp.float32) for each in (factors, times, boluses)]
+    return lambda tolerance: np.asarray(lives(*given, tolerance))[batch.samples.series, :, places]
 
 
 def with_jax(network, batch, copies):

@@ -1,201 +1,144 @@
-"""The default search: `python benchmarks/search.py PART`, where PART is a function below.
+"""The default search: `python benchmarks/search.py PART`, with PART from `PARTS`.
 
-Run `skill`, then `rivals`, which reads its table. The search was tuned on seeds 0 to 3.
+Run `skill`, then `rivals`, which reads its table. No seed from 101 on was used in tuning.
 """
 
+import multiprocessing
+import os
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from contextlib import nullcontext
+from dataclasses import fields, replace
 from itertools import product
 from pathlib import Path
-from random import Random
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from common import describe_machine, show, target
+from fresh_tasks import FRESH
+from rival_searches import RIVALS, watched
 
 import stentor
-from stentor.chemistry.catalog import chemistry_for
-from stentor.chemistry.moves import founder
-from stentor.chemistry.settings import ChemistrySettings
 from stentor.engine.accurate import Accurate
-from stentor.engine.evaluator import Evaluator
-from stentor.engine.fast import Effort
 from stentor.engine.scoring import reporting_batch, score
-from stentor.evolution.plan import plan_run
 from stentor.evolution.result import Result
-from stentor.evolution.run import evolution
-from stentor.search.loss import Loss
 from stentor.support.plots import Plot, legend_below, lines, log_axis, panels
-from stentor.support.workers import threads
 from stentor.tasks.task import Purpose, Task
 
 SEEDS = range(101, 111)
-TARGETS = {"clocked": 0.99, "noisy-clocked": 0.97, "non-clocked": 0.95, "ab-ba": 0.95, "two-bit": 0.98}
+TARGETS = {
+    "clocked": {2: 0.99},
+    "noisy-clocked": {2: 0.99},
+    "non-clocked": {10: 0.95, 30: 0.97},
+    "ab-ba": {10: 0.95, 30: 0.97},
+    "two-bit": {10: 0.99, 30: 0.995},
+    "pavlov": {10: 0.92, 30: 0.96},
+}
+"""The median skill after so many seconds on two cores."""
 HARDEST = ("non-clocked", "ab-ba", "two-bit")
-SECONDS = {name: 30 if name in HARDEST else 10 for name in TARGETS}
-"""The clocked tasks get a third of the time that their targets allow."""
-CORE_SECONDS = [1, 2, 3, 4, 6, 8, 11, 15, 20, 30, 45, 60, 90, 120, 180]
-PAPER_SECONDS = 30
-"""Where the paper's method never reaches 0.9, the ratio is only a lower bound. At 180 it can show tenfold."""
+CORE_SECONDS = [0.5, 0.7, 1, 1.4, 2, 3, 4, 6, 8, 11, 15, 20, 30, 45, 60]
 OUT = Path("runs", "benchmarks")
 
 
-def curve(task, leaders, end):
-    """The true skill, at each of CORE_SECONDS, of the leader then. `leaders` are (core seconds, genome)."""
-    batch, known, rows = reporting_batch(task, 200), {}, []
-    for moment in (each for each in CORE_SECONDS if each <= end):
-        genome = next((genome for when, genome in reversed(leaders) if when <= moment), None)
-        if genome and genome not in known:
-            known[genome] = score(Accurate(genome.trimmed().network(), 1e-4), task, batch).skill
-        rows.append({"core_seconds": moment, "skill": known.get(genome, -1.0)})
-    return rows
-
-
-def watched(name, workers, prepare=lambda run: None, **settings):
-    task, plan = plan_run(name, settings)
-    run, leaders = evolution(task, plan, Evaluator()), []
-    prepare(run)
-
-    def watch(*_):
-        if (winner := run.search.winner(run.state)) and (not leaders or leaders[-1][1] is not winner.genome):
-            leaders.append((run.seconds * workers, winner.genome))
-
-    with threads(workers) as pool:
-        run.run(pool, watch)
-    return Result(run, workers), leaders
-
-
-def skill():
-    """Goes on from its own tables. Delete them to measure afresh."""
-    rows, curves = (
-        pd.read_csv(path).to_dict("records") if path.exists() else []
-        for path in (OUT / "skill.csv", OUT / "default-curves.csv")
-    )
-    for name, seed in list(product(TARGETS, SEEDS))[len(rows) :]:
-        result, leaders = watched(name, 2, seed=seed, seconds=SECONDS[name])
-        sizes = {"size": len(result.best.conversions), "core_size": len(result.core.conversions)}
-        rows.append(
-            {
-                "task": name,
-                "seed": seed,
-                "skill": result.skill,
-                "core_skill": result.core_score.skill,
-                **sizes,
-            }
+def skill_at(task, leaders, seconds, protocols=500):
+    """The true skill of the leader at that moment. With none, or one that cannot be solved, it is −1."""
+    network = next((network for when, network in reversed(leaders) if when <= seconds), None)
+    try:
+        return (
+            score(Accurate(network(), 1e-5), task, reporting_batch(task, protocols)).skill
+            if network
+            else -1.0
         )
-        if name in HARDEST:
-            curves += [
-                {"task": name, "seed": seed, "method": "default", **row}
-                for row in curve(result.run.task, leaders, 60)
-            ]
-        pd.DataFrame(rows).to_csv(OUT / "skill.csv", index=False)
-        pd.DataFrame(curves).to_csv(OUT / "default-curves.csv", index=False)
-    table = pd.DataFrame(rows).drop(columns="seed")
-    by_task = table.groupby("task", sort=False)
-    show("Medians", by_task.median().assign(worst=by_task.skill.min()).reset_index())
-    for name, wanted in TARGETS.items():
-        target(f"median skill on {name}", by_task.skill.median()[name], at_least=wanted)
-    target("worst seed", table.skill.min(), at_least=0.85)
-    target("median core size", table.core_size.median(), at_most=6)
-    target("median core skill", table.core_skill.median(), at_least=0.9)
+    except stentor.StentorError:
+        return -1.0
 
 
-def _paper_trial(job):
-    name, seed, sigma, population = job
-    return stentor.evolve(
-        name, method="paper", seed=seed, sigma=sigma, population=population, seconds=6, workers=1
-    ).skill
-
-
-def _paper(job):
-    name, seed, seconds, settings = job
-    result, leaders = watched(name, 1, method="paper", seed=seed, seconds=seconds, **settings)
+def curve(task, seed, method, leaders, seconds, cores=1):
     return [
-        {"task": name, "seed": seed, "method": "paper", **row}
-        for row in curve(result.run.task, leaders, seconds)
+        {"task": task.name, "seed": seed, "method": method, "core_seconds": moment}
+        | {"skill": skill_at(task, leaders, moment / cores, 200)}
+        for moment in CORE_SECONDS
+        if moment <= seconds * cores
     ]
 
 
-def _cma(job):
-    """Restarts on one random structure after another, with the default search's loss and its lanes."""
-    import cma
-
-    name, seed, seconds = job
-    task, rng, leaders, best = stentor.get_task(name), Random(seed), [], np.inf
-    chemistry, loss = (
-        chemistry_for(task, ChemistrySettings()),
-        Loss(task, task.thin(task.batch(12, Purpose.TRAINING, seed), 3.0), Evaluator(), Effort(0.05)),
-    )
-    loss(founder(chemistry, rng))
-    began = time.perf_counter()
-    while time.perf_counter() - began < seconds:
-        genome = founder(chemistry, rng)
-        knobs = genome.knobs
-        options = {
-            "popsize": 32,
-            "seed": rng.randrange(1, 2**31),
-            "verbose": -9,
-            "tolfun": 5e-3,
-            "maxiter": 100,
-        }
-        strategy = cma.CMAEvolutionStrategy(knobs.encode(genome.values[knobs.places]), 1.0, options)
-        while not strategy.stop() and time.perf_counter() - began < seconds:
-            points = strategy.ask()
-            values = np.repeat(genome.values[:, None], len(points), axis=1)
-            values[knobs.places] = knobs.decode(np.transpose(points))
-            if (residuals := loss.residuals(genome, values)) is None:
-                break
-            losses = np.square(residuals).sum(axis=0)
-            strategy.tell(points, losses.tolist())
-            if losses.min() < best:
-                best = losses.min()
-                leaders.append((time.perf_counter() - began, genome.with_values(values[:, losses.argmin()])))
-    return [{"task": name, "seed": seed, "method": "CMA-ES", **row} for row in curve(task, leaders, seconds)]
+def on_a_core_each(work, jobs):
+    """So that no library's own threads take the other core."""
+    context = multiprocessing.get_context("spawn")
+    cores = context.Queue()
+    for core in sorted(os.sched_getaffinity(0))[:2]:
+        cores.put(core)
+    with context.Pool(2, _pin, (cores,)) as pool:
+        return pool.starmap(work, jobs, 1)
 
 
-def _time_to_good(curves):
-    """A run that never reaches 0.9 counts as infinite."""
-    reached = curves.assign(core_seconds=curves.core_seconds.where(curves.skill >= 0.9, np.inf))
-    runs = reached.groupby(["task", "method", "seed"]).core_seconds.min().groupby(["task", "method"])
-    table = runs.agg(
-        median=lambda times: np.quantile(times, 0.5, method="higher"),
-        never=lambda times: np.isinf(times).sum(),
-        runs="size",
-    )
-    return table.assign(ran_for=curves.groupby(["task", "method"]).core_seconds.max())
+def _pin(cores):
+    os.sched_setaffinity(0, {cores.get()})
+
+
+def skill():
+    """Goes on from its own tables; delete them to measure afresh. A shorter budget's winner is the leader then."""
+    paths = OUT / "skill.csv", OUT / "default-curves.csv"
+    rows, curves = (pd.read_csv(path).to_dict("records") if path.exists() else [] for path in paths)
+    for name, seed in list(product(TARGETS, SEEDS))[len(rows) :]:
+        task = stentor.get_task(name)
+        run, leaders = watched(task, 2, seed=seed, seconds=max(TARGETS[name]))
+        result = Result(run, 2)
+        row = {"task": name, "seed": seed, "passed": result.verdict is None or result.verdict.passed}
+        row |= {f"in_{seconds}": skill_at(task, leaders, seconds) for seconds in TARGETS[name]}
+        row |= {f"in_{max(TARGETS[name])}": result.skill, "core_skill": result.core_score.skill}
+        rows.append(row | {"size": len(result.best.conversions), "core_size": len(result.core.conversions)})
+        curves += curve(task, seed, "default", leaders, 30, cores=2) if name in HARDEST else []
+        for path, table in zip(paths, (rows, curves or [{"task": None}]), strict=True):
+            pd.DataFrame(table).dropna(subset="task").to_csv(path, index=False)
+    by_task = pd.DataFrame(rows).drop(columns="seed").groupby("task", sort=False)
+    show("Medians", by_task.median().assign(passed=by_task.passed.sum()).reset_index())
+    for name, targets in TARGETS.items():
+        for seconds, wanted in targets.items():
+            skills = by_task.get_group(name)[f"in_{seconds}"]
+            target(f"{name} in {seconds} s, median", skills.median(), at_least=wanted)
+            target(f"{name} in {seconds} s, worst seed", skills.min(), at_least=round(wanted - 0.04, 3))
+    target("reactions in a core of pavlov", by_task.core_size.median()["pavlov"], at_most=8)
+
+
+def _trial(method, name, settings):
+    task, seconds = stentor.get_task(name), 10
+    return max(0.0, skill_at(task, RIVALS[method][0](task, 0, seconds, **settings), seconds, 100))
+
+
+def _rival(method, name, seed, settings):
+    task, seconds = stentor.get_task(name), CORE_SECONDS[-1]
+    return curve(task, seed, method, RIVALS[method][0](task, seed, seconds, **settings), seconds)
+
+
+def _tuned(method):
+    choices = RIVALS[method][1]
+    skills = on_a_core_each(_trial, [(method, name, each) for each in choices for name in HARDEST])
+    means = np.reshape(skills, (len(choices), -1)).mean(axis=1)
+    show(f"Tuning {method}", pd.DataFrame(choices).assign(skill=means))
+    return choices[means.argmax()]
 
 
 def rivals():
     """Times are in core seconds, and each rival has a core to itself, so none loses by scaling badly."""
-    curves = pd.read_csv(OUT / "default-curves.csv")
-    ours = _time_to_good(curves)["median"].xs("default", level="method")
-    grid = list(product(HARDEST, (0,), (0.01, 0.02, 0.05), (20, 100)))
-    with ProcessPoolExecutor(2) as pool:
-        tuning = pd.DataFrame(grid, columns=["task", "seed", "sigma", "population"]).assign(
-            skill=list(pool.map(_paper_trial, grid))
-        )
-        means = tuning.groupby(["sigma", "population"]).skill.mean()
-        show("Tuning the paper's method", means.reset_index())
-        sigma, population = means.idxmax()
-        jobs = [
-            (name, seed, PAPER_SECONDS, {"sigma": float(sigma), "population": int(population)})
-            for name in HARDEST
-            for seed in SEEDS[:4]
-        ]
-        found = [*pool.map(_paper, jobs), *pool.map(_cma, product(HARDEST, SEEDS[:2], [20]))]
-    curves = pd.concat([curves, *map(pd.DataFrame, found)])
+    tuned = {method: _tuned(method) for method in RIVALS}
+    jobs = [(method, name, seed, tuned[method]) for method, name, seed in product(RIVALS, HARDEST, SEEDS[:3])]
+    curves = pd.concat(
+        [pd.read_csv(OUT / "default-curves.csv"), *map(pd.DataFrame, on_a_core_each(_rival, jobs))]
+    )
     curves.to_csv(OUT / "curves.csv", index=False)
-    times = _time_to_good(curves)
-    show("Core seconds to skill 0.9", times.reset_index())
-    for name in HARDEST:
-        paper = times.loc[name, "paper"]
-        target(
-            f"{name}: times sooner than the paper's method, at least",
-            min(paper["median"], paper.ran_for) / ours[name],
-            at_least=10,
-        )
+    reached = curves.assign(core_seconds=curves.core_seconds.where(curves.skill >= 0.9, np.inf))
+    runs = reached.groupby(["task", "method", "seed"]).core_seconds.min()
+    times = (
+        runs.groupby(["task", "method"]).agg(lambda each: np.quantile(each, 0.5, method="higher")).unstack()
+    )
+    show("Median core seconds to skill 0.9", times.reset_index())
+    last = curves[curves.core_seconds == CORE_SECONDS[-1]]
+    show("Median skill in the end", last.pivot_table("skill", "task", "method", "median").reset_index())
+    for name, row in times.iterrows():
+        soonest = min(row.drop("default").min(), CORE_SECONDS[-1])
+        target(f"{name}: times sooner than the best rival, at least", soonest / row["default"], at_least=10)
     plot()
 
 
@@ -218,20 +161,20 @@ def plot():
 
 
 def all_five():
-    result = stentor.evolve("all", seed=SEEDS[0], seconds=300, workers=2)
-    print(result)
-    target(
-        "the worst of the five skills", min(part.skill for part in result.score.parts.values()), at_least=0.8
-    )
+    results = [stentor.evolve("all", seed=seed, seconds=120, workers=2) for seed in SEEDS[:5]]
+    table = pd.DataFrame([{name: part.skill for name, part in each.score.parts.items()} for each in results])
+    show("One network for all five tasks", table)
+    target("seeds that reach 0.9 on each", (table.min(axis=1) >= 0.9).sum(), at_least=3)
 
 
 def scaling():
+    """The thread that hands out jobs and takes them in is the serial part."""
     for name in HARDEST:
-        one, two = (
-            stentor.evolve(name, seed=SEEDS[0], evaluations=200_000, workers=workers).run.seconds
-            for workers in (1, 2)
-        )
-        target(f"{name}: two cores over one", one / two, at_least=1.8)
+        one = watched(name, 1, seed=SEEDS[0], evaluations=400_000)[0]
+        began = time.thread_time()
+        two = watched(name, 2, seed=SEEDS[0], evaluations=400_000)[0]
+        target(f"{name}: two cores over one", one.seconds / two.seconds, at_least=1.9)
+        target(f"{name}: the serial share", (time.thread_time() - began) / one.seconds, at_most=0.03)
 
 
 class _RawTargets(Task):
@@ -241,34 +184,49 @@ class _RawTargets(Task):
         return batch if purpose == Purpose.REPORTING else raw
 
 
-def _ablated(job):
-    name, seed, without = job
-    task = stentor.get_task(name)
-    changed = {"posterior": _RawTargets(**vars(task)), "thinning": replace(task, smooth=False)}.get(
-        without, task
-    )
-    return watched(changed, 1, lambda run: run.search.moves.pop(without, None), seed=seed, seconds=10)[
-        0
-    ].skill
+_PATCHES = {
+    "thinning": ("stentor.tasks.task.Task.has_even_windows", False),
+    "reused derivatives": ("stentor.search.least_squares._WORTH_REUSING", np.inf),
+    "prompt outcomes": ("stentor.search.lineages._FEWEST_AT_ONCE", 32),
+    "autocatalysis": ("stentor.chemistry.open._DOUBLING", 0.0),
+}
+
+
+def _ablated(name, seed, without):
+    task = FRESH.get(name) or stentor.get_task(name)
+    trained_on = task
+    if without == "the posterior":
+        trained_on = _RawTargets(
+            **{each.name: getattr(task, each.name) for each in fields(task) if each.init}
+        )
+    with patch(*_PATCHES[without]) if without in _PATCHES else nullcontext():
+        leaders = watched(
+            trained_on, 1, lambda run: run.search.moves.pop(without, None), seed=seed, seconds=6
+        )[1]
+    return max(0.0, skill_at(task, leaders, np.inf))
 
 
 def ablation():
-    jobs = list(
-        product(HARDEST, SEEDS[:3], ("nothing", "extend", "shrink", "polish", "posterior", "thinning"))
+    parts = ("nothing", "extend", "shrink", "polish", "recruit", "the posterior", *_PATCHES)
+    only_open = ("recruit", "autocatalysis")
+    jobs = [
+        (name, seed, without)
+        for name, seed, without in product((*HARDEST, *FRESH), SEEDS[:4], parts)
+        if name in FRESH or without not in only_open
+    ]
+    table = pd.DataFrame(jobs, columns=["task", "seed", "without"]).assign(
+        skill=on_a_core_each(_ablated, jobs)
     )
-    with ProcessPoolExecutor(2) as pool:
-        table = pd.DataFrame(jobs, columns=["task", "seed", "without"]).assign(
-            skill=list(pool.map(_ablated, jobs))
-        )
     show(
-        "Mean skill after 10 core seconds",
-        table.pivot_table("skill", "without", "task", margins=True, sort=False).reset_index(),
+        "Mean skill after 6 core seconds",
+        table.pivot_table("skill", "without", "task", sort=False).reset_index(),
     )
 
+
+PARTS = {part.__name__: part for part in (skill, rivals, plot, all_five, scaling, ablation)}
 
 if __name__ == "__main__":
     describe_machine()
     OUT.mkdir(parents=True, exist_ok=True)
-    parts = {part.__name__: part for part in (skill, rivals, plot, all_five, scaling, ablation)}
     for name in sys.argv[1:]:
-        parts[name]()
+        PARTS[name]()

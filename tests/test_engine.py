@@ -68,7 +68,7 @@ def test_a_stiff_model_matches_scipys_radau(model):
 
     found = stentor.simulate(robertson, until=1e5, points=5)
     wanted = solve_ivp(slope, (0, 1e5), [1, 0, 0], "Radau", found.time.values, rtol=1e-10, atol=1e-16).y
-    np.testing.assert_allclose(found.to_array().values, wanted, rtol=1e-6)
+    np.testing.assert_allclose(found.to_dataarray().values, wanted, rtol=1e-6)
 
 
 def test_the_two_accurate_steppers_agree_on_high_orders(model, monkeypatch):

@@ -64,7 +64,7 @@ def test_an_archive_with_no_one_model_is_refused(tmp_path, refused):
     ],
 )
 def test_files_as_other_tools_write_them(name, wanted):
-    assert float(stentor.simulate(CASES / name, 1, 2).to_array()[0, -1]) == pytest.approx(wanted)
+    assert float(stentor.simulate(CASES / name, 1, 2).to_dataarray()[0, -1]) == pytest.approx(wanted)
 
 
 @needs_cases

@@ -51,7 +51,7 @@ def test_laws_rules_and_time_agree_with_libroadrunner(model):
     found = stentor.simulate(model(MIXED), until=20, points=21)
     assert set(found) == {"A", "B", "C", "Total", "w", "share"}
     wanted = by_libroadrunner(antimony_text.as_sbml(MIXED), list(found), 20, 21)
-    np.testing.assert_allclose(found.to_array(), wanted, rtol=1e-6, atol=1e-9)
+    np.testing.assert_allclose(found.to_dataarray(), wanted, rtol=1e-6, atol=1e-9)
 
 
 @pytest.mark.parametrize("suffix", [".xml", ".ant", ".json"])
@@ -62,7 +62,7 @@ def test_a_model_with_laws_survives_a_round_trip_with_its_names(model, tmp_path,
     for sbml in (sbml_writer.write(network), antimony_text.as_sbml(antimony_text.write(network))):
         plain = sbml_reader.read(sbml)
         assert (plain.constants, plain.units) == (network.constants, network.units)
-        wanted = stentor.simulate(network, points=5).to_array()
+        wanted = stentor.simulate(network, points=5).to_dataarray()
         np.testing.assert_allclose(
             by_libroadrunner(sbml, network.variables, 10, 5), wanted, rtol=1e-6, atol=1e-9
         )

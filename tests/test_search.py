@@ -9,9 +9,13 @@ import stentor
 from stentor.chemistry.given import genome_of
 from stentor.engine.accurate import Accurate
 from stentor.engine.evaluator import Evaluator
+from stentor.engine.fast import Effort
 from stentor.engine.scoring import score, score_readings
 from stentor.explanation.analyses.manipulations import trial
 from stentor.explanation.analyses.stress import with_rate_errors
+from stentor.search.loss import Loss, rate_errors
+from stentor.search.merit import joins
+from stentor.search.state import Member
 from stentor.tasks.task import Purpose
 
 
@@ -122,3 +126,31 @@ def test_robust_refinement_does_better_under_errors_in_the_rates():
         for each in (plain, robust)
     ]
     assert skills[1] > skills[0]
+
+
+def test_a_users_even_windows_are_thinned_with_the_same_weight_and_scattered_readings_are_not():
+    def task(times):
+        series = stentor.Series(
+            "", 2, {"S": stentor.Doses([0], 1)}, targets={"O": stentor.Targets(times, 1.0)}
+        )
+        return stentor.Task("mine", ("S",), ("O",), [series])
+
+    even, scattered = task(np.linspace(1, 2, 100)), task(np.geomspace(0.01, 2, 100))
+    thinned = even.thin(even.example, 3.0).samples
+    assert len(thinned.time) < 30
+    assert thinned.weight.sum() == pytest.approx(1)
+    assert scattered.thin(scattered.example, 3.0) is scattered.example
+
+
+def test_a_lone_variant_has_the_residuals_that_it_has_beside_others(evolved):
+    task, genome = stentor.get_task("two-bit"), genome_of(evolved[0].best)
+    errors = rate_errors(0.2, 4, np.random.default_rng(0))
+    loss = Loss(task, task.example, Evaluator(), Effort(1e-4, patience=10), errors)
+    alone, beside = (loss.residuals(genome, genome.values[:, None].repeat(count, axis=1)) for count in (1, 2))
+    np.testing.assert_allclose(alone[:, 0], beside[:, 0], atol=1e-2 * np.abs(beside).max())
+
+
+def test_a_network_that_stood_its_attack_joins_the_front_beside_a_better_one_that_fails(evolved):
+    genome = genome_of(evolved[0].best)
+    assert joins([Member(genome, 0.02, shortfall=0.3)], Member(genome, 0.08))
+    assert not joins([Member(genome, 0.02)], Member(genome, 0.08))

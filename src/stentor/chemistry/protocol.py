@@ -45,7 +45,7 @@ class Chemistry(ABC):
     usual_rates: ClassVar[tuple[float, float]] = (0.01, 100.0)
     first_reactions: ClassVar[tuple[int, int]] = (8, 12)
     """The fewest and the most that a founder draws."""
-    cost_of_a_reaction: ClassVar[float] = 0.005
+    cost_of_a_reaction: ClassVar[float] = 0.015
     """The share by which one more reaction must lower a lineage's loss."""
     can_recruit: ClassVar[bool] = False
     """Whether `recruit` ever adds a species."""

@@ -100,7 +100,6 @@ class Adaptive:
 
     def __init__(self, batch: Batch, effort: Effort, scale: float) -> None:
         self._batch = batch
-        self._end = float(batch.samples.time.max(initial=0))
         self._timelines: dict[tuple[bool, tuple[float, ...]], Timeline] = {}
         self._turns_implicit = effort.turns_implicit
         tolerance, patience = effort.tolerance, effort.patience
@@ -127,7 +126,7 @@ class Adaptive:
         self, wiring: Wiring, constants: Floats, switches: Switches = never_switches
     ) -> Floats | None:
         """From constants × variants to samples × variants."""
-        timeline = self._timeline(constants.shape[1] > 1, switches(self._end))
+        timeline = self._timeline(constants.shape[1] > 1, switches(self._batch.end))
         method = self._method
         if self._batch.ports[-1] == ROWS[-1]:
             real = np.flatnonzero(wiring.keys != NOT_A_SPECIES)[::-1]

@@ -100,14 +100,17 @@ class Evolution:
         began = saved = time.monotonic()
         began -= self.seconds
         deadline = began + (self.settings.seconds or float("inf"))
-        while not (reason := "interrupt" if interrupt and interrupt.is_set() else self._reason_to_stop()):
-            left = (self.settings.evaluations or 2**62) - self.state.evaluations
-            self.search.step(self.state, Limits(left, lambda: time.monotonic() > deadline, workers))
-            self.seconds = time.monotonic() - began
-            self._record(progress)
-            if folder and time.monotonic() - saved > CHECKPOINT_SECONDS:
-                folder.save_checkpoint(self.to_data())
-                saved = time.monotonic()
+        try:
+            while not (reason := "interrupt" if interrupt and interrupt.is_set() else self._reason_to_stop()):
+                left = (self.settings.evaluations or 2**62) - self.state.evaluations
+                self.search.step(self.state, Limits(left, deadline, workers))
+                self.seconds = time.monotonic() - began
+                self._record(progress)
+                if folder and time.monotonic() - saved > CHECKPOINT_SECONDS:
+                    folder.save_checkpoint(self.to_data())
+                    saved = time.monotonic()
+        finally:
+            self.search.rest()
         self.stopped_by = reason
         if folder:
             folder.save_checkpoint(self.to_data())
@@ -130,7 +133,7 @@ class Evolution:
                 else ""
             )
         if settings.seconds:
-            return "seconds" if self.seconds >= settings.seconds else ""
+            return "seconds" if self.seconds >= settings.seconds and not self.state.pending else ""
         if not self.search.has_settled(self.state):
             return ""
         if passed or not self.task.test:

@@ -60,7 +60,7 @@ class Drill:
 
     def __init__(self, exam: Exam, lesson: Lesson, evaluator: Evaluator, tolerance: float) -> None:
         owner, check = exam.task.test.checks[lesson.check]
-        self._batch = batch = exam.cases(owner, check, [lesson.case], ROWS)
+        self.batch = batch = exam.cases(owner, check, [lesson.case], ROWS)
         self._check = check.for_one_case(batch)
         self._engine = evaluator.for_variants(batch, Effort(tolerance, _PATIENCE / 3), batch.typical_level)
         self._scale = np.sqrt(batch.samples.weight / hard_case_baselines(owner.example).gap / MOST_LESSONS)[
@@ -72,7 +72,7 @@ class Drill:
         readings = self._engine.readings(candidate.wiring, constants, candidate.switches)
         if readings is None:
             return None
-        batch = self._batch
+        batch = self.batch
         rows = []
         pools = False
         for measure in self._check.measures(Outcome(batch, readings, lambda: 1.0)):
@@ -190,6 +190,6 @@ class Attacker:
             case = turn % 32 if lesson.case == _ANY_CASE else lesson.case
             drill = self._drill(Lesson(lesson.check, case), loss.tolerance)
             if drill.stops <= most_stops:
-                drills.append(drill.residuals)
+                drills.append(drill)
                 most_stops -= drill.stops
         return loss.with_extras(drills)

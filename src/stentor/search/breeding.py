@@ -1,14 +1,19 @@
 """The default search's jobs. Each makes one child, and gives up on it as soon as it looks hopeless."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
+
+import numpy as np
 
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.moves import founder, neighbour
 from stentor.chemistry.protocol import Chemistry
+from stentor.engine.fast import LANES
 from stentor.search.least_squares import Budget, Refinement
 from stentor.search.loss import Loss
 from stentor.search.pricing import with_best_addition
+from stentor.support.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -16,17 +21,38 @@ class Breeder:
     """`quick`, `fair` and `thorough` are losses on ever more protocols, under ever tighter tolerance."""
 
     chemistry: Chemistry
-    quick: Loss
-    fair: Loss
-    thorough: Loss
+    loss_at: Callable[[int], Loss]
     budget: Budget
     rng: Random
+
+    @property
+    def quick(self) -> Loss:
+        return self.loss_at(0)
+
+    @property
+    def fair(self) -> Loss:
+        return self.loss_at(1)
+
+    @property
+    def thorough(self) -> Loss:
+        return self.loss_at(2)
 
     def loss(self, genome: Genome, measure: Loss) -> float:
         return measure(genome) if self.budget.take(measure.draws) else float("inf")
 
-    def _fit(self, genome: Genome, measure: Loss) -> Refinement[Genome]:
-        return Refinement(genome, measure, self.budget)
+    def _sway(self, genome: Genome) -> Floats | None:
+        """Which values matter most, from a batch so small that asking costs less than a second pass of a larger one."""
+        if len(genome.knobs.places) < LANES or 3 * self.quick.stops > self.fair.stops:
+            return None
+        glance = self._fit(genome, self.quick)
+        if glance.finished:
+            return None
+        sway = np.linalg.norm(glance.jacobian, axis=0)
+        sway[-2:] = sway.max()  # The newest reactions may still be too slow to show.
+        return np.asarray(sway)
+
+    def _fit(self, genome: Genome, measure: Loss, sway: Floats | None = None) -> Refinement[Genome]:
+        return Refinement(genome, measure, self.budget, sway)
 
     def found_lineage(self, bar: float) -> Genome | None:
         """A new lineage, if it does better than `bar`."""
@@ -36,10 +62,13 @@ class Breeder:
             fit.run(14, 0.02)
         if bar < float("inf") and not fit.loss < bar:
             return None
-        return self._fit(fit.best, self.fair).run(8, 0.02).best if fit.loss < 0.8 else fit.best
+        # Most that get so far have only learnt their few protocols, and one cheap look at others shows it.
+        if bar < float("inf") and self.loss(fit.best, self.fair) > 1.2 * bar:
+            return None
+        return self._fit(fit.best, self.fair, fit.sway).run(8, 0.02).best if fit.loss < 0.8 else fit.best
 
     def polish(self, parent: Genome) -> Genome | None:
-        return self._fit(parent, self.thorough).run(8, 0.005).best
+        return self._fit(parent, self.thorough, self._sway(parent)).run(6, 0.005).best
 
     def shrink(self, parent: Genome) -> Genome | None:
         options = [parent.without(place).trimmed() for place in parent.removable]
@@ -49,12 +78,12 @@ class Breeder:
         return self._settle(parent, options[min(int(self.rng.expovariate(1.0)), len(options) - 1)], 1.5)
 
     def extend(self, parent: Genome) -> Genome | None:
-        child = with_best_addition(parent, self.fair, self.budget, self.rng)
+        child = with_best_addition(self._fit(parent, self.fair, self._sway(parent)), self.rng)
         return child and self._settle(parent, child, 1.0)
 
     def recruit(self, parent: Genome) -> Genome | None:
         """A new species does nothing until one reaction makes it and another uses it, so both come at once."""
-        child = with_best_addition(parent, self.quick, self.budget, self.rng, recruits=True)
+        child = with_best_addition(self._fit(parent, self.quick), self.rng, recruits=True)
         return child and self._screen(parent, child)
 
     def vary(self, parent: Genome) -> Genome | None:
@@ -66,8 +95,10 @@ class Breeder:
         for slack in (2.5, 1.3):
             if fit.loss < slack * level:
                 fit.run(4, 0.02)
-        return self._settle(parent, fit.best, 1.1) if fit.loss < 0.9 * level else None
+        return self._settle(parent, fit.best, 1.1, fit.sway) if fit.loss < 0.9 * level else None
 
-    def _settle(self, parent: Genome, child: Genome, slack: float) -> Genome | None:
-        fit = self._fit(child, self.fair).run(3)
-        return fit.run(8, 0.01).best if fit.loss < slack * self.loss(parent, self.fair) else None
+    def _settle(
+        self, parent: Genome, child: Genome, slack: float, sway: Floats | None = None
+    ) -> Genome | None:
+        fit = self._fit(child, self.fair, self._sway(child) if sway is None else sway).run(3)
+        return fit.run(6, 0.01).best if fit.loss < slack * self.loss(parent, self.fair) else None

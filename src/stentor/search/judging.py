@@ -79,7 +79,7 @@ class Judge:
         return _damaged(member, damage)._replace(passed=not damage.shortfall)
 
     def anew(self, old: Member, leads: bool) -> Member:
-        member = self.measured(old.genome)._replace(failures=old.failures)
+        member = self.measured(old.genome)._replace(failures=old.failures, lineage=old.lineage)
         if self.is_worth_attacking(member, leads):
             member = self.attacked(member)
             if leads and not member.shortfall:

@@ -12,6 +12,13 @@ from stentor.support.arrays import Floats, Ints
 
 _NUDGE = 4e-3
 _LONGEST_STEP = 2.0
+_WORTH_REUSING = 3.0
+"""Derivatives that cost as much as this many trial points are used for several."""
+_TRIALS_A_JACOBIAN = 6
+_STEPS_A_JACOBIAN = 3
+"""Those trials go about as far as this many steps with new derivatives."""
+_FULL_EVERY = 4
+_NO_KNOBS = np.zeros(0, int)
 
 
 @dataclass
@@ -40,33 +47,33 @@ def scattered(start: Candidate, count: int, spread: float, rng: np.random.Genera
 
 
 class Refinement[Fitted: Candidate]:
-    """A fit that can be run a few steps at a time. `loss` is infinite until a step has been solved.
+    """A fit that can be run a few steps at a time. `loss` is infinite until a point has been solved.
 
-    A trial point's derivatives ride in the lanes beside it, so an accepted step costs one pass. Where the
-    knobs outnumber the lanes, most steps move only those that promised the most at the last full Jacobian.
+    On a few series, a trial point's derivatives ride in the lanes beside it for nothing. On many, a lone point is
+    far cheaper, since the series can then take the lanes. So several are tried, and each corrects the Jacobian by
+    Broyden's rule. Where the knobs outnumber the lanes, three renewals in four are only of those with most `sway`.
+    A fit that is given the `sway` of an earlier one begins so too.
     """
 
-    def __init__(self, start: Fitted, measure: Loss, budget: Budget) -> None:
-        self._start, self._measure, self._budget = start, measure, budget
+    def __init__(self, start: Fitted, measure: Loss, budget: Budget, sway: Floats | None = None) -> None:
+        self._start, self.measure, self.budget = start, measure, budget
         self._knobs = knobs = start.knobs
         self._lower = knobs.encode(knobs.lower)
         self._upper = knobs.encode(knobs.upper)
         self._point = knobs.encode(start.values[knobs.places])
-        self._moving: Ints = np.arange(len(self._point))
-        self._damping, self._accepted = 0.03, 0
+        self._reuses = measure.cost_of_derivatives >= _WORTH_REUSING
+        self._damping = 0.03
+        self._jacobians = 0 if sway is None else _FULL_EVERY - 1
+        self._has_moved = self._is_stale = False
+        self.sway = np.zeros(len(self._point)) if sway is None else sway.copy()
         self.loss = np.inf
-        self.finished = True
-        if solved := self._linearise(self._point, self._moving):
-            self.loss, self._gradient, self._curvature = solved
-            self.finished = not len(self._point)
+        self.finished = not self._renew() or not len(self._point)
 
     @property
     def best(self) -> Fitted:
-        return (
-            self._start.with_values(self._values(self._point[:, None])[:, 0])
-            if self._accepted
-            else self._start
-        )
+        if not self._has_moved:
+            return self._start
+        return self._start.with_values(self._values(self._point[:, None])[:, 0])
 
     @property
     def damping(self) -> float:
@@ -75,14 +82,17 @@ class Refinement[Fitted: Candidate]:
 
     def run(self, steps: int, least_gain: float = 0.0) -> Refinement[Fitted]:
         """Stops early after two accepted steps in a row that each gain less than this share of the loss."""
-        slow = 0
-        for _ in range(steps):
-            if self.finished or slow == 2:
+        slow, stride = 0, _STEPS_A_JACOBIAN if self._reuses else 1
+        for _ in range(0, steps, stride):
+            if self.finished or slow >= 2:
                 break
             before = self.loss
-            self._try_step()
-            if self.loss < before:
-                slow = slow + 1 if self.loss > (1 - least_gain) * before else 0
+            if self._reuses:
+                self._try_several()
+            else:
+                self._try(self._due_for_renewal())
+            if self.loss < before or self._reuses:
+                slow = slow + stride if self.loss >= (1 - stride * least_gain) * before else 0
         return self
 
     def _values(self, points: Floats) -> Floats:
@@ -90,56 +100,93 @@ class Refinement[Fitted: Candidate]:
         values[self._knobs.places] = self._knobs.decode(points)
         return values
 
-    def _linearise(self, point: Floats, moving: Ints) -> tuple[float, Floats, Floats] | None:
+    def _due_for_renewal(self) -> Ints:
+        if len(self._point) < LANES or self._jacobians % _FULL_EVERY == 0:
+            return np.arange(len(self._point))
+        return np.argsort(-self.sway)[: LANES - 1]
+
+    def _solve(self, point: Floats, knobs: Ints, bar: float) -> tuple[Floats, Floats | None] | None:
+        """The residuals and, if their loss is under the bar, their derivatives by these knobs."""
         columns = []
-        for first in range(0, max(1, len(moving)), LANES - 1):
-            nudged = moving[first : first + LANES - 1]
-            if not self._budget.take((len(nudged) + 1) * self._measure.draws):
+        for first in range(0, max(1, len(knobs)), LANES - 1):
+            nudged = knobs[first : first + LANES - 1]
+            if not self.budget.take((len(nudged) + 1) * self.measure.draws):
                 self.finished = True
                 return None
-            nudge = np.where(point[nudged] + _NUDGE > self._upper[nudged], -_NUDGE, _NUDGE)
             points = np.repeat(point[:, None], len(nudged) + 1, axis=1)
-            points[nudged, np.arange(1, len(nudged) + 1)] += nudge
-            residuals = self._measure.residuals(self._start, self._values(points))
+            if len(nudged):
+                nudge = np.where(point[nudged] + _NUDGE > self._upper[nudged], -_NUDGE, _NUDGE)
+                points[nudged, np.arange(1, len(nudged) + 1)] += nudge
+            residuals = self.measure.residuals(self._start, self._values(points))
             if residuals is None:
-                self._budget.unsolvable += 1
+                self.budget.unsolvable += 1
                 return None
             centre = residuals[:, 0].astype(float)
-            if not first and centre @ centre >= self.loss:
-                return None
+            if not len(nudged) or (not first and centre @ centre >= bar):
+                return centre, None
             columns.append((residuals[:, 1:] - residuals[:, :1]) / nudge)
-        jacobian = columns[0] if len(columns) == 1 else np.hstack(columns)
-        self.jacobian = jacobian
-        return float(centre @ centre), jacobian.T @ centre, jacobian.T @ jacobian
+        return centre, columns[0] if len(columns) == 1 else np.hstack(columns)
 
-    def _try_step(self) -> None:
-        moving, gradient = self._moving, self._gradient
-        point = self._point[moving]
-        lower = self._lower[moving]
-        upper = self._upper[moving]
-        free = ~(((point <= lower + 1e-9) & (gradient > 0)) | ((point >= upper - 1e-9) & (gradient < 0)))
+    def _renew(self) -> bool:
+        """The derivatives at the present point. Says whether they could be had."""
+        knobs = self._due_for_renewal()
+        if (solved := self._solve(self._point, knobs, np.inf)) is None:
+            return False
+        if self.loss == np.inf:
+            self._residuals, self.loss = solved[0], float(solved[0] @ solved[0])
+            self.jacobian = np.zeros((len(solved[0]), len(self._point)))
+        self._take_derivatives(knobs, solved[1])
+        return True
+
+    def _take_derivatives(self, knobs: Ints, columns: Floats | None) -> None:
+        if columns is not None:
+            self.jacobian[:, knobs] = columns
+            self._jacobians += 1
+            self._is_stale = False
+            self.sway *= 0.3
+        self._curvature = self.jacobian.T @ self.jacobian
+
+    def _try_several(self) -> None:
+        if self._is_stale:
+            self.finished = not self._renew()
+            self._damping = min(self._damping, 0.1)
+        failures = 0
+        for _ in range(_TRIALS_A_JACOBIAN):
+            if self.finished or (failures >= 2 and self._is_stale):
+                break
+            failures = 0 if self._try(_NO_KNOBS) else failures + 1
+
+    def _proposal(self) -> tuple[Floats, float]:
+        """A step, and the gain that the linear model promises for it."""
+        point, gradient = self._point, self._residuals @ self.jacobian
+        at_bottom, at_top = point <= self._lower + 1e-9, point >= self._upper - 1e-9
+        free = ~np.where(gradient > 0, at_bottom, at_top)
         damping = self.damping
-        system = self._curvature * np.outer(free, free) + damping * np.eye(len(moving))
+        system = self._curvature * np.outer(free, free)
+        system.flat[:: len(point) + 1] += damping
         step = np.linalg.solve(system, -gradient * free)
-        step = (
-            np.clip(point + step * min(1, _LONGEST_STEP / (np.abs(step).max() + 1e-300)), lower, upper)
-            - point
-        )
-        promised = -float(2 * gradient @ step + step @ self._curvature @ step)
-        trial = self._point.copy()
-        trial[moving] += step
-        if self._accepted % 4 == 3:
-            moving = np.arange(len(trial))
-        elif len(moving) >= LANES:
-            promise = np.abs(step) * np.sqrt(self._curvature.diagonal() + damping)
-            moving = np.sort(moving[np.argsort(-promise)[: LANES - 1]])
-        solved = self._linearise(trial, moving) if promised > 1e-7 * self.loss else None
-        if solved is None:
-            self._damping *= 5
-            self.finished |= self._damping > 1e3
-            return
-        self._damping *= max(1 / 4, 1 - (2 * min(1, (self.loss - solved[0]) / promised) - 1) ** 3)
-        self._point = trial
-        self._moving = moving
-        self._accepted = self._accepted + 1
-        self.loss, self._gradient, self._curvature = solved
+        step *= min(1, _LONGEST_STEP / (np.abs(step).max() + 1e-300))
+        step = np.minimum(np.maximum(point + step, self._lower), self._upper) - point
+        self.sway += np.abs(step) * np.sqrt(self._curvature.diagonal() + damping)
+        return step, -float(2 * gradient @ step + step @ self._curvature @ step)
+
+    def _try(self, knobs: Ints) -> bool:
+        """One step, with new derivatives by these knobs if it is accepted."""
+        step, promised = self._proposal()
+        solved = self._solve(self._point + step, knobs, self.loss) if promised > 1e-7 * self.loss else None
+        loss = float(solved[0] @ solved[0]) if solved else np.inf
+        if solved and loss < (2 if self._reuses else 1) * self.loss:
+            residuals, columns = solved
+            if len(knobs) < len(step):
+                surprise = residuals - self._residuals - self.jacobian @ step
+                weights = step * (self._curvature.diagonal() + self.damping)
+                self.jacobian += np.outer(surprise, weights / (weights @ step))
+            self._take_derivatives(knobs, columns)
+        if not (solved and loss < self.loss):
+            self._damping *= 3 if self._reuses else 5
+            self.finished |= self._damping > 1e3 and not self._is_stale
+            return False
+        self._damping *= max(1 / 4, 1 - (2 * min(1, (self.loss - loss) / promised) - 1) ** 3)
+        self._point, self._residuals, self.loss = self._point + step, solved[0], loss
+        self._has_moved, self._is_stale = True, self._reuses
+        return True

@@ -1,36 +1,36 @@
-"""The default search: lineages change their structure at random, and least squares fits their values."""
+"""The default search: lineages change their structure at random, and least squares fits their values.
+
+Jobs flow without rounds. Each is issued from the state as it then is, and taken in a set number of jobs later, so
+cores do not wait for one another, and their number cannot change the result.
+"""
 
 import math
+import time
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from random import Random
-from typing import NamedTuple
 
-import numpy as np
-
-from stentor.chemistry.genome import Genome
-from stentor.chemistry.moves import founder
-from stentor.engine.fast import Effort
-from stentor.search.attack import Lesson, remembered
-from stentor.search.breeding import Breeder
-from stentor.search.judging import Judge
-from stentor.search.least_squares import Budget, Refinement
-from stentor.search.loss import Loss, rate_errors
-from stentor.search.merit import COST_OF_A_REACTION, join, joins, merit, tested_loss
+from stentor.search.attack import remembered
+from stentor.search.jobs import CONFIRM, JobDoer, Outcome
+from stentor.search.merit import COST_OF_A_REACTION, join, joins, marks_of, merit, tested_loss
 from stentor.search.problem import Problem
-from stentor.search.state import Limits, Member, SearchState
+from stentor.search.state import Job, Limits, Member, SearchState
+from stentor.support.crew import Crew
 from stentor.support.workers import Workers
-from stentor.tasks.task import Purpose
 
-_JOBS = 24
 _LINEAGES = 48
-_FOUNDING_ROUNDS = 6
+_FOUNDERS = 96
+_JOBS_A_STEP = 8
+_FEWEST_AT_ONCE, _MOST_AT_ONCE = 8, 192
+_SHARE_AT_ONCE = 0.01
+"""Of the jobs so far. A job that is issued early may miss a better parent, but those come ever more seldom."""
+_LONGER = {"found_lineage": 3, "polish": 3, CONFIRM: 5}
+"""These are taken in so many times later than the others, as they take longer or can wait."""
+_USUAL_ALLOWANCE = 500
 _COST_OF_A_FAILURE = 0.03
 _TYPICAL_RANK = 3.0
 _WORTH_CONFIRMING = 0.02
 """The gain in merit over a winner that has passed."""
-_SHARE_TAUGHT = 0.1
-"""Of children, those that train on their lineage's lessons from the start. The others do only if they need to."""
 _FRONT_SHARE = 0.06
 _MOVES = {
     "polish": 0.03,
@@ -40,226 +40,196 @@ _MOVES = {
     "vary": 0.55,
     "found_lineage": 0.15,
 }
-"""How often each is tried, the slowest first so that no worker is left with a long job at a round's end."""
+"""How often each is tried."""
 
 
-class _Grade(NamedTuple):
-    """A kind of training batch: how many protocols, how much it is thinned, and how many batches take turns."""
-
-    protocols: int
-    growth: float
-    tolerance: float
-    turns: int
-    stops_for_lessons: int
+def _promise(member: Member) -> float:
+    """Lower is better. Each child that fails counts against its lineage."""
+    return merit(member) + _COST_OF_A_FAILURE * member.failures
 
 
-_GRADES = (
-    _Grade(2, 3.0, 0.1, 64, 600),
-    _Grade(12, 3.0, 0.05, 32, 1500),
-    _Grade(48, 2.0, 0.01, 8, 6000),
-)
+def _at_once(issued: int) -> int:
+    return min(_MOST_AT_ONCE, _FEWEST_AT_ONCE + int(_SHARE_AT_ONCE * issued))
 
 
-class _Job(NamedTuple):
-    """`lineage` is the parent's place in the population, or None for a founder or a child of the front."""
-
-    number: int
-    move: str
-    parent: Member | None
-    lineage: int | None
-
-
-class _Outcome(NamedTuple):
-    """`checked` says whether the accurate solver agrees, and is None where it was not asked."""
-
-    evaluations: int
-    unsolvable: int
-    child: Member | None = None
-    checked: bool | None = None
+def _warm_doer(problem: Problem) -> JobDoer:
+    doer = JobDoer(problem)
+    doer.warm_up()
+    return doer
 
 
 class Lineages:
     """A member's loss is on the choosing protocols, to which no values are ever fitted."""
 
     def __init__(self, problem: Problem) -> None:
-        self.task, self.chemistry, settings, self._evaluator, self.start = problem
-        self.seed, self.robust = settings.seed, settings.robust
-        self.moves = _MOVES.copy()
-        self._example = self.start or founder(self.chemistry, Random(self.seed))
-        self._judge = Judge(self.task, self.seed, self.robust, self._evaluator)
-        self._training = cache(self._training_loss)
-        self.smallest_round = self._judge.choosing.draws + 3
-
-    def _training_loss(self, level: int, turn: int) -> Loss:
-        grade = _GRADES[level]
-        key = len(_GRADES) * turn + level
-        protocols = self.task.as_many_as_pairs(
-            grade.protocols // (3 if self.task.parts or self.robust else 1)
-        )
-        batch = self.task.thin(self.task.batch(protocols, Purpose.TRAINING, self.seed, key), grade.growth)
-        errors = rate_errors(
-            self.robust, 2 ** (level + 1), np.random.default_rng([Purpose.TRAINING, self.seed, key])
-        )
-        return Loss(
-            self.task, batch, self._evaluator, Effort(grade.tolerance, ceiling=self._ceiling()), errors
-        )
-
-    def _ceiling(self) -> float:
-        """Only where the test would fail a network that runs away. A user's own model may have levels of any size."""
-        if self.start or not self.task.test.watches_every_species:
-            return math.inf
-        example = self.task.example
-        return self.chemistry.runaway_level(max(5 * example.typical_level, example.largest_dose))
+        self._problem = problem
+        self.task, self.chemistry, settings, _, self.start = problem
+        self.seed = settings.seed
+        unused = {"found_lineage": self.start is not None, "recruit": not self.chemistry.can_recruit}
+        self.moves = {name: share for name, share in _MOVES.items() if not unused.get(name)}
+        self._doer = JobDoer(problem)
+        self.smallest_round = self._doer.smallest_job
+        self._crew: Crew[tuple[Job, float], Outcome] | None = None
+        self._outcomes: dict[int, Callable[[], Outcome]] = {}
 
     def warm_up(self) -> None:
-        self._judge.warm_up(self._example)
+        self._doer.warm_up()
+
+    def rest(self) -> None:
+        if self._crew:
+            self._crew.close()
+        self._crew, self._outcomes = None, {}
 
     def step(self, state: SearchState, limits: Limits) -> None:
-        population = state.population
-        population.sort(key=lambda member: merit(member) + _COST_OF_A_FAILURE * member.failures)
-        del population[_LINEAGES:]
-        jobs = self._jobs(state, max(1, min(_JOBS, limits.evaluations // 500)))
-        allowance = limits.evaluations // len(jobs)
-        outcomes = limits.workers.map(lambda job: self._work(job, state, allowance, limits.should_stop), jobs)
-        for job, outcome in zip(jobs, outcomes, strict=True):
-            state.evaluations += outcome.evaluations
-            state.rejected += outcome.unsolvable
-            state.demoted += outcome.checked is False
-            child = None if outcome.checked is False else outcome.child
-            self._succeed(population, job, child)
-            if child and outcome.checked and not state.solved and joins(state.front, child):
-                join(state, child)
-                state.note_progress(tested_loss(child), 0.001)
-                state.solved = child.passed and child.loss < (self.task.solved_below or 0.0)
+        if self._crew is None:
+            self._crew = Crew(limits.workers.available.count, self._doer, partial(_warm_doer, self._problem))
+            if sum(job.allowance for job in state.pending) > limits.evaluations:
+                state.pending = []  # They were issued under another budget.
+        most = state.evaluations + limits.evaluations
+        self._issue(state, most, limits.deadline)
+        for _ in range(_JOBS_A_STEP):
+            if not state.pending or state.solved:
+                break
+            job = min(state.pending, key=lambda each: (each.due, each.number))
+            self._take_in(state, job, self._outcomes.pop(job.number)())
+            state.pending.remove(job)
+            self._issue(state, most, limits.deadline)
         state.round += 1
 
-    def _jobs(self, state: SearchState, count: int) -> list[_Job]:
-        rng = Random(f"{self.seed} {state.round}")
-        population = state.population
-        if self.start and not population:
-            return [_Job(0, "polish", Member(self.start, math.inf), None)]
-        founding = not self.start and ((state.round < _FOUNDING_ROUNDS and count == _JOBS) or not population)
-        unused = {"found_lineage": self.start is not None, "recruit": not self.chemistry.can_recruit}
-        moves = {name: share for name, share in self.moves.items() if not unused.get(name)}
-        drawn = (
-            ["found_lineage"] * count if founding else rng.choices(list(moves), list(moves.values()), k=count)
+    def _issue(self, state: SearchState, most_evaluations: int, deadline: float) -> None:
+        """Past the deadline, a leader is still confirmed, and with none there would be nothing to deliver."""
+        assert self._crew
+        while job := self._next_job(state, most_evaluations - state.evaluations):
+            if time.monotonic() > deadline and job.move != CONFIRM and (state.front or state.pending):
+                break
+            state.pending.append(job)
+            state.issued += 1
+        for job in state.pending:
+            if job.number not in self._outcomes:
+                self._outcomes[job.number] = self._crew.submit((job, deadline))
+
+    def _next_job(self, state: SearchState, evaluations: int) -> Job | None:
+        """None if an outcome must be taken in first, or if too few of these evaluations are free."""
+        number, pending = state.issued, state.pending
+        at_once = _at_once(number)
+        free = evaluations - sum(job.allowance for job in pending)
+        allowance = min(free, max(_USUAL_ALLOWANCE, evaluations // (3 * at_once)), 2**24)
+        is_due = any(job.due <= number for job in pending)
+        if is_due or allowance < (_USUAL_ALLOWANCE if pending else self.smallest_round):
+            return None
+        if self.start and not state.population and pending:
+            return None
+        move, parent = self._next_move(state, allowance)
+        ranked = sorted(state.population, key=_promise)
+        return Job(
+            number,
+            number + at_once * _LONGER.get(move, 1),
+            move,
+            parent.to_data() if parent else None,
+            allowance,
+            tested_loss(ranked[12]) if len(ranked) > 12 else math.inf,
+            marks_of(state.front),
         )
-        jobs = []
-        for number, move in enumerate(sorted(drawn, key=list(_MOVES).index)):
-            if move == "found_lineage":
-                jobs.append(_Job(number, move, None, None))
-            elif state.front and rng.random() < _FRONT_SHARE * (3 if move == "shrink" else 1):
-                jobs.append(_Job(number, move, rng.choice(state.front), None))
-            else:
-                rank = min(int(rng.expovariate(1 / _TYPICAL_RANK)), len(population) - 1)
-                if not self.start and self._judge.has_nothing_to_build_on(population[rank]):
-                    jobs.append(_Job(number, "found_lineage", None, None))
-                else:
-                    jobs.append(_Job(number, move, population[rank], rank))
-        return jobs
 
-    def _work(
-        self, job: _Job, state: SearchState, allowance: int, should_stop: Callable[[], bool]
-    ) -> _Outcome:
-        if state.front and should_stop():
-            return _Outcome(0, 0)
-        rng = Random(f"{self.seed} {state.round} {job.number}")
-        judge = self._judge
-        cost_of_testing = self._judge.attacker.cost
-        # Fitting leaves enough for two judgements and a confirmation.
-        reserve = self.smallest_round + (judge.choosing.draws + 3 * cost_of_testing if cost_of_testing else 0)
-        budget = Budget(allowance - reserve, should_stop)
-        may_test = allowance >= reserve
-        lessons = job.parent.lessons if job.parent else ()
-        breeder = self._breeder(lessons if lessons and rng.random() < _SHARE_TAUGHT else (), budget, rng)
-        bar = tested_loss(state.population[12]) if len(state.population) > 12 else math.inf
-        genome = getattr(breeder, job.move)(job.parent.genome if job.parent else bar)
-        if genome is None:
-            return _Outcome(max(1, budget.spent), budget.unsolvable)
+    def _next_move(self, state: SearchState, allowance: int) -> tuple[str, Member | None]:
+        rng = Random(f"{self.seed} {state.issued}")
+        is_confirming = any(job.move == CONFIRM for job in state.pending)
+        if (
+            not is_confirming
+            and allowance >= self._doer.judge.attacker.cost
+            and (claimant := self._claimant(state))
+        ):
+            return CONFIRM, claimant
+        if self.start and not state.population:
+            return "polish", Member(self.start, math.inf)
+        is_founding = not self.start and state.issued < _FOUNDERS and allowance > _USUAL_ALLOWANCE
+        (move,) = rng.choices(list(self.moves), list(self.moves.values()))
+        if is_founding or not state.population or move == "found_lineage":
+            return "found_lineage", None
+        if state.front and rng.random() < _FRONT_SHARE * (3 if move == "shrink" else 1):
+            return move, rng.choice(state.front)._replace(lineage=None)
+        ranked = sorted(state.population, key=_promise)
+        parent = ranked[min(int(rng.expovariate(1 / _TYPICAL_RANK)), len(ranked) - 1)]
+        if not self.start and self._doer.judge.has_nothing_to_build_on(parent):
+            return "found_lineage", None
+        return move, parent
 
-        def judged(genome: Genome, lessons: tuple[Lesson, ...]) -> Member:
-            """Only a child that would matter if it passed is attacked."""
-            budget.spent += judge.choosing.draws
-            child = judge.measured(genome, lessons)
-            at_best = child._replace(shortfall=0.0)
-            leads = joins(state.front, at_best)
-            matters = leads or job.lineage is None or (job.parent and merit(at_best) < merit(job.parent))
-            if not (may_test and matters and judge.is_worth_attacking(child, leads)):
-                return child
-            budget.spent += cost_of_testing
-            return judge.attacked(child)
-
-        child = judged(genome, lessons)
-        if child.loss == math.inf:
-            return _Outcome(budget.spent, budget.unsolvable + 1)
-        has_slipped = job.parent is not None and job.parent.shortfall < child.shortfall < 1
-        if child.lessons and (has_slipped or child.lessons[:1] != lessons[:1]):
-            fit = Refinement(genome, self._breeder(child.lessons, budget, rng).fair, budget).run(6, 0.02)
-            if fit.best is not genome:
-                child = min(child, judged(fit.best, child.lessons), key=merit)
-        if not (self._may_win(child, state) or joins(state.front, child)):
-            return _Outcome(budget.spent, budget.unsolvable, child)
-        budget.spent += 2
-        if not judge.solvers_agree(child.genome):
-            return _Outcome(budget.spent, budget.unsolvable, child, False)
-        if self._may_win(child, state):
-            budget.spent += cost_of_testing
-            child = judge.confirmed(child, state.round + job.number)
-        return _Outcome(budget.spent, budget.unsolvable, child, True)
-
-    def _breeder(self, lessons: tuple[Lesson, ...], budget: Budget, rng: Random) -> Breeder:
-        """A lesson that would cost far more than a batch is left to the more thorough ones."""
-        varies = self.task.is_random or self.robust
-        losses = []
-        for level, grade in enumerate(_GRADES):
-            turn = rng.randrange(grade.turns) if varies else 0
-            loss = self._training(level, turn)
-            stops = len(loss.batch.samples.time) + len(loss.batch.doses.time)
-            losses.append(
-                self._judge.attacker.taught(loss, lessons, turn, max(grade.stops_for_lessons, 2 * stops))
-            )
-        return Breeder(self.chemistry, *losses, budget, rng)  # type: ignore[call-arg,arg-type]
-
-    def _may_win(self, child: Member, state: SearchState) -> bool:
-        if child.passed or child.shortfall:
-            return False
+    def _claimant(self, state: SearchState) -> Member | None:
+        """The best leader that has stood its attack, and would win if the accurate solver confirmed it."""
         winner = self.winner(state)
-        solves = child.loss < (self.task.solved_below or 0.0)
-        return (
-            solves
-            or not (winner and winner.passed)
-            or self._rank(child) < self._rank(winner) - _WORTH_CONFIRMING
-        )
+        to_beat = self._rank(winner) - _WORTH_CONFIRMING if winner and winner.passed else math.inf
+        claimants = [
+            each
+            for each in state.front
+            if not (each.passed or each.shortfall) and (self._solves(each) or self._rank(each) < to_beat)
+        ]
+        return min(claimants, key=self._rank, default=None)
+
+    def _solves(self, member: Member) -> bool:
+        return member.loss < (self.task.solved_below or 0.0)
+
+    def _take_in(self, state: SearchState, job: Job, outcome: Outcome) -> None:
+        state.evaluations += outcome.evaluations
+        state.rejected += outcome.unsolvable
+        state.demoted += outcome.checked is False
+        child = None
+        if outcome.child and outcome.checked is not False:
+            child = Member.from_data(outcome.child, self.chemistry)
+        if child and job.move == CONFIRM:
+            self._revise(state, child)
+        else:
+            child = self._succeed(state.population, job, child)
+        if child and outcome.checked and joins(state.front, child):
+            join(state, child)
+            state.note_progress(tested_loss(child), 0.001)
+            state.solved = child.passed and self._solves(child)
+
+    def _revise(self, state: SearchState, tested: Member) -> None:
+        """Its lineage may have moved on meanwhile, and then only learns what broke it."""
+        genome = tested.genome.to_data()
+        state.front = [each for each in state.front if each.genome.to_data() != genome]
+        for place, head in enumerate(state.population):
+            if head.genome.to_data() == genome:
+                state.population[place] = tested._replace(failures=head.failures, lineage=head.lineage)
+            elif head.lineage == tested.lineage and tested.shortfall:
+                state.population[place] = head._replace(lessons=remembered(tested.lessons, head.lessons))
+
+    def _succeed(self, population: list[Member], job: Job, child: Member | None) -> Member | None:
+        """Gives the child, with its lineage."""
+        lineage = job.parent["lineage"] if job.parent else None
+        child = child and child._replace(lineage=job.number if lineage is None else lineage)
+        place = next((place for place, each in enumerate(population) if each.lineage == lineage), None)
+        if place is None:
+            if child and (job.parent is None or not population or merit(child) < min(map(merit, population))):
+                population.append(child)
+                population.sort(key=_promise)
+                del population[_LINEAGES:]
+            return child
+        head = population[place]
+        if child and (gain := merit(head) - merit(child)) > 0:
+            # A large gain wipes the slate, and a small one hardly counts.
+            population[place] = child._replace(failures=int(head.failures * math.exp(-10 * gain)))
+        else:
+            # What broke a child would probably break its siblings.
+            lessons = remembered(child.lessons if child else (), head.lessons)
+            population[place] = head._replace(failures=head.failures + 1, lessons=lessons)
+        return child
 
     def judge_again(self, state: SearchState, workers: Workers) -> None:
-        state.population = workers.map(partial(self._judge.anew, leads=False), state.population)
-        members = workers.map(partial(self._judge.anew, leads=True), state.front)
+        judge = self._doer.judge
+        state.pending = []
+        state.population = workers.map(partial(judge.anew, leads=False), state.population)
+        members = workers.map(partial(judge.anew, leads=True), state.front)
         state.front = []
         for member in members:
             if joins(state.front, member):
                 join(state, member)
-        state.solved = any(
-            each.passed and each.loss < (self.task.solved_below or 0.0) for each in state.front
-        )
+        state.solved = any(each.passed and self._solves(each) for each in state.front)
         state.progress_mark = min(map(tested_loss, state.front), default=math.inf)
-
-    def _succeed(self, population: list[Member], job: _Job, child: Member | None) -> None:
-        if job.lineage is None:
-            if child and (job.parent is None or not population or merit(child) < min(map(merit, population))):
-                population.append(child)
-            return
-        parent = population[job.lineage]
-        if child and (gain := merit(parent) - merit(child)) > 0:
-            # A large gain wipes the slate, and a small one hardly counts.
-            population[job.lineage] = child._replace(failures=int(parent.failures * math.exp(-10 * gain)))
-        else:
-            # What broke a child would probably break its siblings.
-            lessons = remembered(child.lessons if child else (), parent.lessons)
-            population[job.lineage] = parent._replace(failures=parent.failures + 1, lessons=lessons)
 
     def _rank(self, member: Member) -> float:
         # For data, the Bayesian information criterion: a reaction must explain more than noise would.
-        points = len(self._judge.choosing.batch.samples.time)
+        points = len(self._doer.judge.choosing.batch.samples.time)
         cost = min(0.1, 1.5 * math.log(points) / points) if self.task.is_measured else 0.0
         return merit(member, max(cost, COST_OF_A_REACTION))
 
@@ -274,14 +244,20 @@ class Lineages:
             return winner
         hopeful = sorted((each for each in state.front if each.shortfall < 1), key=self._rank)
         return next(
-            (each for each in hopeful if not self._judge.attacker.confirm(each.genome, room=0).shortfall),
+            (
+                each
+                for each in hopeful
+                if not self._doer.judge.attacker.confirm(each.genome, room=0).shortfall
+            ),
             winner,
         )
 
     def estimated_skill(self, member: Member) -> float | None:
-        return 1 - member.loss if self._judge.choosing.estimates_skill else None
+        return 1 - member.loss if self._doer.judge.choosing.estimates_skill else None
 
     def has_settled(self, state: SearchState) -> bool:
+        if any(job.move == CONFIRM for job in state.pending):
+            return False
         if self.task.solved_below:
             return state.evaluations - state.improved_at > 500_000
         patience = 30_000 if state.progress_mark < 0.003 else max(150_000, state.improved_at // 2)

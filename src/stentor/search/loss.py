@@ -1,22 +1,33 @@
 """How far a candidate's readings are from what a batch wants."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import copy
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
 from stentor.candidates.candidate import Candidate
 from stentor.engine.evaluator import Evaluator
-from stentor.engine.fast import FINE_TOLERANCE, Effort
+from stentor.engine.fast import FINE_TOLERANCE, LANES, Effort
 from stentor.errors import SolverError
 from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch
 from stentor.tasks.skill import Baselines
 from stentor.tasks.task import Task
 
-type Extra = Callable[[Candidate, Floats], Floats | None]
-"""From constants × variants to more residuals × variants, or None where they cannot be solved."""
+_COST_OF_OWN_CLOCKS = 2.0
+"""A pass with a series in each lane takes about as long as this many series with a variant in each."""
+
+
+class Extra(Protocol):
+    batch: Batch
+
+    def residuals(self, candidate: Candidate, constants: Floats) -> Floats | None:
+        """From constants × variants to more residuals × variants, or None where they cannot be solved."""
+
+
+def stops_in(batch: Batch) -> int:
+    return len(batch.samples.time) + len(batch.doses.time)
 
 
 def rate_errors(spread: float, draws: int, rng: np.random.Generator) -> Floats | None:
@@ -30,7 +41,7 @@ def tolerance_for(task: Task, usual: float) -> float:
 
     Single points need more, and a search would learn the solver's errors on a protocol that never changes.
     """
-    if task.smooth:
+    if task.has_even_windows:
         return usual
     return 0.3 * usual if task.is_random else min(usual, FINE_TOLERANCE)
 
@@ -79,6 +90,20 @@ class Loss:
         )
         self._referee = evaluator.at(1e-5)
 
+    @property
+    def stops(self) -> int:
+        return stops_in(self.batch)
+
+    @property
+    def cost_of_derivatives(self) -> float:
+        """About how many lone variants take as long as one pass with a variant in each lane."""
+        batches = [self.batch, *(each.batch for each in self._extras)]
+        stops = [stops_in(each) for each in batches]
+        if self.draws > 1:
+            return self.draws * stops[0] / sum(stops)
+        side_by_side = [max(1, min(LANES, len(each.series)) / _COST_OF_OWN_CLOCKS) for each in batches]
+        return sum(stops) / sum(each / lanes for each, lanes in zip(stops, side_by_side, strict=True))
+
     def with_extras(self, extras: Sequence[Extra]) -> Self:
         more = copy(self)
         more._extras = (*self._extras, *extras)
@@ -110,7 +135,7 @@ class Loss:
             return own
         rows = [own]
         for extra in self._extras:
-            more = extra(candidate, constants)
+            more = extra.residuals(candidate, constants)
             if more is None or not np.abs(more).max() < 1e15:
                 return None
             rows.append(more)
@@ -130,9 +155,10 @@ class Loss:
             self._solve(candidate, each) for each in np.hsplit(constants, 1 if variants == 1 else self.draws)
         ]
         solved = [each for each in passes if each is not None]
-        return (
-            np.vstack(solved).reshape(-1, variants) / self.draws**0.5 if len(solved) == len(passes) else None
-        )
+        if len(solved) < len(passes):
+            return None
+        by_draw = solved[0].T if variants == 1 else np.vstack(solved)
+        return by_draw.reshape(-1, variants) / self.draws**0.5
 
     def _solve(self, candidate: Candidate, constants: Floats) -> Floats | None:
         readings = self._engine.readings(candidate.wiring, constants, candidate.switches)

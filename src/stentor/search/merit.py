@@ -1,6 +1,7 @@
 """How the default search ranks networks: by loss, by nearness to passing the task's test, and by size."""
 
 import math
+from collections.abc import Iterable
 
 from stentor.search.state import Member, SearchState
 
@@ -20,13 +21,26 @@ def merit(member: Member, cost_of_a_reaction: float | None = None) -> float:
     return math.log(tested_loss(member) + 0.003) + cost_of_a_reaction * member.genome.size
 
 
-def joins(front: list[Member], child: Member) -> bool:
-    """Whether the child beats all that are no larger. Having passed beats not having passed."""
+def _assurance(member: Member) -> int:
+    """2 for one that has passed, 1 for one that has stood its attack, and 0 for one that fails."""
+    return member.passed + (not member.shortfall)
+
+
+def marks_of(front: Iterable[Member]) -> list[tuple[int, float, int]]:
+    return [(each.genome.size, tested_loss(each), _assurance(each)) for each in front]
+
+
+def beats(marks: Iterable[tuple[int, float, int]], child: Member) -> bool:
+    """Whether the child beats all that are no larger, by its loss or by being surer to pass."""
     return all(
-        tested_loss(child) < tested_loss(each) or child.passed > each.passed
-        for each in front
-        if each.genome.size <= child.genome.size
+        tested_loss(child) < loss or _assurance(child) > assurance
+        for size, loss, assurance in marks
+        if size <= child.genome.size
     )
+
+
+def joins(front: list[Member], child: Member) -> bool:
+    return beats(marks_of(front), child)
 
 
 def join(state: SearchState, child: Member) -> None:

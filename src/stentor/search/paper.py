@@ -147,6 +147,9 @@ class PaperSearch:
         earlier = [] if champion.passed else [each for each in state.front if each.passed]
         state.front = [champion, *earlier[:1]]
 
+    def rest(self) -> None:
+        """A round leaves nothing running."""
+
     def judge_again(self, state: SearchState, workers: Workers) -> None:
         def judged(old: Member) -> Member:
             # One that was demoted stays so.

@@ -7,8 +7,7 @@ import numpy as np
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.moves import with_dormant_reactions, with_dormant_sources, with_recruit
 from stentor.engine.fast import LANES
-from stentor.search.least_squares import Budget, Refinement
-from stentor.search.loss import Loss
+from stentor.search.least_squares import Refinement
 from stentor.support.arrays import Floats
 
 _PROBE = 2e-4
@@ -16,11 +15,9 @@ _PROBE = 2e-4
 _WORTH_A_PAIR = 1.5
 
 
-def with_best_addition(
-    parent: Genome, measure: Loss, budget: Budget, rng: Random, recruits: bool = False
-) -> Genome | None:
+def with_best_addition(fit: Refinement[Genome], rng: Random, recruits: bool = False) -> Genome | None:
     """Tries a different reaction in each lane, and keeps the one whose linear model promises most."""
-    fit = Refinement(parent, measure, budget)
+    parent, measure, budget = fit.best, fit.measure, fit.budget
     recruited = with_recruit(parent, rng) if recruits else parent
     widened = (with_dormant_reactions if recruited is parent else with_dormant_sources)(
         recruited, LANES - 1, rng

@@ -1,9 +1,9 @@
 """What a search carries from round to round, and the shape that every search has.
 
-Random streams are keyed by seed, round and candidate, so the round's number is the whole random state.
+Random streams are keyed by the seed and the number of a round or a job, so those are the whole random state.
 """
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -18,6 +18,7 @@ class Member(NamedTuple):
 
     `shortfall` is how far it is from passing the task's test, and `lessons` are the cases that have broken its
     lineage. It has `passed` once the accurate solver confirms that, and at once where the task has no test.
+    A `lineage` goes by the number of the job that founded it.
     """
 
     genome: Genome
@@ -26,6 +27,10 @@ class Member(NamedTuple):
     shortfall: float = 0.0
     lessons: tuple[Lesson, ...] = ()
     passed: bool = False
+    lineage: int | None = None
+
+    def to_data(self) -> dict[str, Any]:
+        return self._asdict() | {"genome": self.genome.to_data()}
 
     @classmethod
     def from_data(cls, data: dict[str, Any], chemistry: Chemistry) -> Member:
@@ -34,13 +39,29 @@ class Member(NamedTuple):
         return cls(**{**data, "genome": genome, "lessons": lessons})
 
 
+class Job(NamedTuple):
+    """The making of one child, as plain data. Its outcome is taken in before job number `due` is issued.
+
+    A founder must have a loss under the `bar`. `front` has the leaders' marks, as `marks_of` gives them.
+    """
+
+    number: int
+    due: int
+    move: str
+    parent: dict[str, Any] | None
+    allowance: int
+    bar: float
+    front: list[tuple[int, float, int]]
+
+
 @dataclass
 class SearchState:
     """`front` holds the best network of each size that the accurate solver has checked.
 
     `rejected` counts candidates that diverged, stepped below zero or could not be solved, and `demoted`
     would-be champions that failed the accurate check. `improved_at` is the count of evaluations at the
-    last real progress, and `progress_mark` the loss then.
+    last real progress, and `progress_mark` the loss then. Of the jobs `issued`, the
+    `pending` ones have not been taken in.
     """
 
     round: int = 0
@@ -52,6 +73,8 @@ class SearchState:
     solved: bool = False
     population: list[Member] = field(default_factory=list)
     front: list[Member] = field(default_factory=list)
+    issued: int = 0
+    pending: list[Job] = field(default_factory=list)
 
     def note_progress(self, loss: float, least_gain: float) -> None:
         if loss < 0.97 * self.progress_mark - least_gain:
@@ -61,7 +84,7 @@ class SearchState:
     def to_data(self) -> dict[str, Any]:
         data = {each.name: getattr(self, each.name) for each in fields(self)}
         for key in ("population", "front"):
-            data[key] = [member._asdict() | {"genome": member.genome.to_data()} for member in data[key]]
+            data[key] = [member.to_data() for member in data[key]]
         return data
 
     @classmethod
@@ -69,14 +92,14 @@ class SearchState:
         members = {
             key: [Member.from_data(each, chemistry) for each in data[key]] for key in ("population", "front")
         }
-        return cls(**{**data, **members})
+        return cls(**{**data, **members, "pending": list(map(Job._make, data["pending"]))})
 
 
 class Limits(NamedTuple):
-    """What one round may spend. `should_stop` lets long jobs end early when time is up."""
+    """What is left to spend. Long jobs end early at the `deadline`, which is by the monotonic clock."""
 
     evaluations: int = 2**62
-    should_stop: Callable[[], bool] = lambda: False
+    deadline: float = math.inf
     workers: Workers = SERIAL
 
 
@@ -90,6 +113,9 @@ class Search(Protocol):
 
     def step(self, state: SearchState, limits: Limits) -> None:
         """Advances the state by one round."""
+
+    def rest(self) -> None:
+        """Ends any work that was begun for later rounds. The state is enough to begin it again."""
 
     def judge_again(self, state: SearchState, workers: Workers) -> None:
         """Measures every member anew, for a state that was saved under another definition of the task."""

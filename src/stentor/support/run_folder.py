@@ -21,7 +21,7 @@ from stentor.support.plan import Plan
 from stentor.support.stamps import read_stamped, stamp
 from stentor.version import __version__
 
-_VERSIONS = {"plan": 2, "checkpoint": 2, "result": 1, "assay": 1}
+_VERSIONS = {"plan": 2, "checkpoint": 3, "result": 1, "assay": 1}
 _PLAN = "plan.json"
 _CHECKPOINT = "checkpoint.json"
 _PREVIOUS = "checkpoint.previous.json"
@@ -53,6 +53,16 @@ def _from_version_1(checkpoint: dict[str, Any]) -> dict[str, Any]:
     for member in (*checkpoint["state"]["population"], *checkpoint["state"]["front"]):
         member.update(shortfall=0.0, lessons=[], passed=False)
     return checkpoint | {"definition": None}
+
+
+def _from_version_2(checkpoint: dict[str, Any]) -> dict[str, Any]:
+    """Its jobs came in rounds of 24, with none left over, and its lineages went by their places."""
+    state = checkpoint["state"]
+    state.update(issued=24 * state["round"], pending=[])
+    for key in ("population", "front"):
+        for number, member in enumerate(state[key]):
+            member["lineage"] = number if key == "population" else None
+    return checkpoint
 
 
 @dataclass(frozen=True)
@@ -103,7 +113,10 @@ class RunFolder:
             except StentorError:
                 stored, version = {}, 0
             if stored.get("sha256") == _digest(stored.get("data")):
-                return _from_version_1(stored["data"]) if version == 1 else dict(stored["data"])
+                checkpoint = dict(stored["data"])
+                for migrate in (_from_version_1, _from_version_2)[version - 1 :]:
+                    checkpoint = migrate(checkpoint)
+                return checkpoint
             (self.path / name).replace(self.path / f"{name}.damaged")
             going_back = (
                 "one checkpoint"

@@ -54,7 +54,8 @@ class Workers:
 SERIAL = Workers()
 
 
-def _enlist() -> None:
+def enlist() -> None:
+    """Marks this thread as one that does jobs."""
     _this_thread.is_a_worker = True
 
 
@@ -62,5 +63,5 @@ def _enlist() -> None:
 def threads(asked: int | None) -> Iterator[Workers]:
     count = worker_count(asked)
     # BLAS threads would compete with ours, and their number can change how sums round.
-    with threadpool_limits(1), ThreadPoolExecutor(count, initializer=_enlist) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(count, initializer=enlist) as pool:
         yield Workers(count, pool if count > 1 else None)

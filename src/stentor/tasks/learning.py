@@ -183,7 +183,6 @@ def learning_task(name: str, given: Stimulation) -> Task:
         name,
         inputs=("S", "C"),
         outputs=("O",),
-        smooth=True,
         observed=Observed(name, given),
         general_checks=(),
         step=STEP,

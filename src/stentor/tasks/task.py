@@ -75,7 +75,6 @@ class Task:
     A winner must pass `checks`, `verify` and `general_checks`; unless it says otherwise, a task with neither of
     the first two gets all the general ones, and one with `checks` gets that of skill.
     With `solved_below`, a search ends at the first network that has a lower loss and passes.
-    `smooth` says that targets come in long, even windows, so that a search may read only part of each.
     `observed` is for the analyses that need an ideal observer's posterior at every moment, as the paper's tasks have.
     `is_measured` says that targets are noisy data, so that a larger network must earn its size.
     `recipe` is plain data from which the task can be built again; one written or altered in Python has none.
@@ -92,7 +91,6 @@ class Task:
     objective: Objective | None = None
     verify: Verification | None = None
     solved_below: float | None = None
-    smooth: bool = False
     observed: Observed | None = None
     is_measured: bool = False
     parts: tuple[Task, ...] = ()
@@ -224,8 +222,15 @@ class Task:
         conditions = 2 if self.parts else len(self.example.written) / max(1, self.example.protocol.max() + 1)
         return max(1, round(count * 2 / max(2, conditions)))
 
+    @cached_property
+    def has_even_windows(self) -> bool:
+        """Whether most targets come in long, even windows, so that a search may read only part of each."""
+        if self.has_objective or self.is_measured or self.solved_below:
+            return False
+        return 2 * len(self.example.thinned(3.0).samples.time) < len(self.example.samples.time)
+
     def thin(self, batch: Batch, growth: float) -> Batch:
-        return batch.thinned(growth) if self.smooth and not self.has_objective else batch
+        return batch.thinned(growth) if self.has_even_windows else batch
 
     def batch(self, count: int, purpose: Purpose, seed: int = 0, turn: int = 0) -> Batch:
         """`count` protocols, or the only one. The same arguments give the same batch."""
