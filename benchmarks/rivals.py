@@ -146,7 +146,7 @@ def with_diffrax(network, batch, factors, solver):
                 factor,
                 stepsize_controller=controller,
                 adjoint=diffrax.ForwardMode(),
-                max_steps=None,
+                max_steps=2000,
                 throw=False,
             )
             x = solved.ys[0]

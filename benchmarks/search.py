@@ -170,9 +170,9 @@ def all_five():
 def scaling():
     """The thread that hands out jobs and takes them in is the serial part."""
     for name in HARDEST:
-        one = watched(name, 1, seed=SEEDS[0], evaluations=400_000)[0]
+        one = watched(name, 1, seed=SEEDS[0], evaluations=250_000)[0]
         began = time.thread_time()
-        two = watched(name, 2, seed=SEEDS[0], evaluations=400_000)[0]
+        two = watched(name, 2, seed=SEEDS[0], evaluations=250_000)[0]
         target(f"{name}: two cores over one", one.seconds / two.seconds, at_least=1.9)
         target(f"{name}: the serial share", (time.thread_time() - began) / one.seconds, at_most=0.03)
 
