@@ -108,7 +108,7 @@ def test_the_standard_formats_hold_the_dynamics_without_our_annotation():
         plain = sbml_reader.read(text)
         assert [each.name for each in plain.species] == ['say "<b>" & go', "2x", "time", "<b>x</b>"]
         np.testing.assert_allclose(
-            stentor.simulate(plain).to_dataarray(), stentor.simulate(AWKWARD).to_array(), rtol=1e-7
+            stentor.simulate(plain).to_dataarray(), stentor.simulate(AWKWARD).to_dataarray(), rtol=1e-7
         )
 
 
