@@ -79,5 +79,5 @@ def smallest_level(species: Sequence[Species], batch: Batch, inflows: Sequence[f
         return batch.least_level
     levels = np.concatenate(([each.initial for each in species], batch.doses.amount))
     if not levels.any():
-        levels = 1e-3 * batch.samples.time.max(initial=0.0) * np.array(inflows)
+        levels = 1e-3 * batch.end * np.array(inflows)
     return float(max(levels[levels > 0].min(), 1e-9 * levels.max())) if levels.any() else 1.0

@@ -188,7 +188,7 @@ class Stochastic(OfNetwork):
             raise StentorError("stochastic runs take no kicks, since their noise is one; leave them out")
         require_dosable(self.assigned, batch.dosed)
         tables = propensities_of(self.network, self.volume, batch.ports)
-        largest_dose = batch.doses.amount.max(initial=0) * tables.per_concentration.max(initial=0)
+        largest_dose = batch.largest_dose * tables.per_concentration.max(initial=0)
         if max(tables.initial.max(initial=0), largest_dose) > _MOST_MOLECULES:
             raise StentorError(
                 f"more than {_MOST_MOLECULES:g} molecules of one species; choose a smaller volume"

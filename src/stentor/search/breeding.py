@@ -60,10 +60,8 @@ class Breeder:
         # Near a loss of 1 a network only gives the blind guess, and more steps rarely change that.
         if fit.loss < 0.95 or fit.loss < 1.5 * bar < float("inf"):
             fit.run(14, 0.02)
-        if bar < float("inf") and not fit.loss < bar:
-            return None
-        # Most that get so far have only learnt their few protocols, and one cheap look at others shows it.
-        if bar < float("inf") and self.loss(fit.best, self.fair) > 1.2 * bar:
+        # Most that get under the bar have only learnt their few protocols, and one cheap look at others shows it.
+        if bar < float("inf") and (not fit.loss < bar or self.loss(fit.best, self.fair) > 1.2 * bar):
             return None
         return self._fit(fit.best, self.fair, fit.sway).run(8, 0.02).best if fit.loss < 0.8 else fit.best
 

@@ -25,9 +25,8 @@ _work_of_this_process: list[Callable[[Any], Any]] = []
 
 
 def _set_up(pickled: bytes) -> None:
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl-C is for the main process, which keeps the best so far.
+    # Ctrl-C is for the main process, which keeps the best so far.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     _work_of_this_process.append(cloudpickle.loads(pickled)())
 
 
