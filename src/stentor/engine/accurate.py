@@ -21,7 +21,7 @@ from stentor.engine.steppers import DORMAND_PRINCE, RungeKutta
 from stentor.engine.switches import Switches, switching_times
 from stentor.engine.timeline import families_on_own_clocks
 from stentor.errors import SolverError
-from stentor.model.self_made import self_made
+from stentor.model.self_made import able_to_regrow, self_made
 from stentor.support.arrays import Floats, Ints
 from stentor.support.workers import SERIAL, Workers
 from stentor.tasks.batch import Batch
@@ -45,7 +45,7 @@ class Accurate(OfNetwork):
     workers: Workers = SERIAL
     deadline: float = np.inf
     drain: float = 0.0
-    """Taken from every species that can change, in concentration per time, even below zero."""
+    """Taken from every species that is able to regrow, in concentration per time, even below zero."""
     patience: float | None = None
     """A series that takes more than so many times modest work is given up, and reads as not a number."""
 
@@ -93,8 +93,8 @@ class Accurate(OfNetwork):
         constants = tables.constants.copy()
         kicking = wired_kicking(wiring, constants, batch)
         if self.drain:
-            reacts = np.array([name in network.reacting for name in tables.states])
-            constants[-2 * len(reacts) : -len(reacts)] -= self.drain * reacts
+            is_drained = np.isin(tables.states, list(able_to_regrow(network)))
+            constants[-2 * len(is_drained) : -len(is_drained)] -= self.drain * is_drained
         elif self._self_made:
             is_self_made = np.array([name in self._self_made for name in tables.states], np.uint32)
             wiring = wiring._replace(is_self_made=is_self_made)

@@ -51,7 +51,7 @@ class Noise:
 class Evaluator:
     """How to simulate, as plain data that can be sent to another process.
 
-    `drain` is taken from every species that can change, in concentration per time, even below zero.
+    `drain` is taken from every species that is able to regrow, in concentration per time, even below zero.
     With a `patience`, a series that takes over so many times modest work is no error, and reads as not a number.
     """
 

@@ -68,11 +68,10 @@ class Exam:
 
     def _batch(self, owner: Task, check: Check, watched: Sequence[str]) -> Batch:
         share = self.share * (1 if check.pools_cases else self.for_rare_faults)
-        if check.every_species and self.for_rare_faults > 1:
-            share *= 3  # Its cases are few and cheap, and often only a rare history sets a species growing.
         count = max(1, round(share * check.draws)) if callable(source_of(owner, check)) else 1
         numbers = range(self.first, self.first + count)
-        if check.every_species and self.purpose != Purpose.ATTACKING:
+        # These take much memory, so only the small ones that a search meets all the time are kept.
+        if check.every_species and share >= 1:
             return self.cases(owner, check, numbers, watched)
         key = (owner, None if check.cases is None else check, count, check.every_species and tuple(watched))
         if key not in self._batches:

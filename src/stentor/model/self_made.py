@@ -3,7 +3,8 @@
 However low such a species falls, what is left decides what grows back, so a solver may not round it away.
 """
 
-from stentor.model.formula import Formula
+from stentor.model.formula import Formula, names_in
+from stentor.model.graphs import causes_in, reached
 from stentor.model.network import Network
 
 
@@ -31,3 +32,14 @@ def self_made(network: Network) -> set[str]:
         }
     ruled = {name for name, formula in network.rate_rules.items() if _is_proportional(formula, name)}
     return (made - made_by_others) & network.reacting | ruled
+
+
+def able_to_regrow(network: Network) -> set[str]:
+    """Those that help to make more of themselves, directly or by way of others. A law may run either way."""
+    links = [
+        (set(step.factors), {name for name, change in step.changes if change > 0}) for step in network.steps
+    ]
+    links += [(set(each.reads), set(dict(each.changes))) for each in network.laws]
+    links = [(makers, made & network.reacting) for makers, made in links]
+    makers_of = causes_in([*links, *((names_in(each.formula), {each.variable}) for each in network.rules)])
+    return {name for name in network.reacting if name in reached(makers_of, makers_of.get(name, ()))}

@@ -1,8 +1,8 @@
 """The task's test inside a search: attacking a candidate with hard cases, and training on those that break it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import tee
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from stentor.errors import SolverError
 from stentor.search.loss import Loss, tolerance_for
 from stentor.support.arrays import Floats
 from stentor.tasks.batch import Batch
-from stentor.tasks.checks import Outcome
+from stentor.tasks.checks import Check, Outcome
 from stentor.tasks.skill import hard_case_baselines
 from stentor.tasks.task import Purpose, Task
 from stentor.tasks.verdict import Finding
@@ -27,7 +27,7 @@ MOST_LESSONS = 4
 ROOM_TO_ATTACK, ROOM_TO_CONFIRM, _ROOM_TO_TRAIN = 1.0, 0.6, 2.0
 """How far inside its limits a candidate must be. Each stage asks more than the next, so few fail late."""
 _ROOM_TO_TRUST = 2.0
-_SETS_TO_CONFIRM = 4
+_SETS_TO_CONFIRM, _SETS_FOR_RUNNING_AWAY = 4, 12
 _CASES_A_SET = 100_000
 _ANY_CASE = -1
 _PATIENCE = 30.0
@@ -53,6 +53,25 @@ class Damage(NamedTuple):
 
 def remembered(new: Iterable[Lesson], old: Iterable[Lesson]) -> tuple[Lesson, ...]:
     return tuple(dict.fromkeys((*new, *old)))[:MOST_LESSONS]
+
+
+def _quick_readings(candidate: Candidate, engine_for: Callable[[Batch], Adaptive], batch: Batch) -> Floats:
+    constants = candidate.constants(candidate.values[:, None])
+    readings = engine_for(batch).readings(candidate.wiring, constants, candidate.switches)
+    if readings is None:
+        raise SolverError("it cannot be solved")
+    return readings[:, 0]
+
+
+def _sets_for(owner: Task, check: Check, findings: Iterable[Finding]) -> int:
+    """How many sets of cases settle a check, given the findings of the first."""
+    if check.pools_cases or not callable(source_of(owner, check)):
+        return 1
+    if check.every_species:
+        # Often only a rare history sets a species growing, and no near miss gives warning of it.
+        return _SETS_FOR_RUNNING_AWAY
+    is_narrow = any(each.excess > -_ROOM_TO_TRUST for each in findings)
+    return _SETS_TO_CONFIRM if is_narrow else 1
 
 
 class Drill:
@@ -96,7 +115,7 @@ class Attacker:
         self._exam = Exam(task, Purpose.ATTACKING, seed, share=0.4)
         self._confirming = [
             Exam(task, Purpose.ATTACKING, seed, first=_CASES_A_SET * (number + 1), for_rare_faults=4)
-            for number in range(_SETS_TO_CONFIRM)
+            for number in range(_SETS_FOR_RUNNING_AWAY)
         ]
         self._glimpse = Exam(task, Purpose.ATTACKING, seed, share=0.06)
         self.drain = _DRAIN
@@ -113,15 +132,7 @@ class Attacker:
         return Drill(self._exam, lesson, self._evaluator, tolerance)
 
     def attack(self, candidate: Candidate, room: float = ROOM_TO_ATTACK) -> Damage:
-        constants = candidate.constants(candidate.values[:, None])
-
-        def read(batch: Batch) -> Floats:
-            readings = self._engine(batch).readings(candidate.wiring, constants, candidate.switches)
-            if readings is None:
-                raise SolverError("it cannot be solved")
-            return readings[:, 0]
-
-        return self._damage(self._exam.sit(read, ROWS), room)
+        return self._damage(self._exam.sit(partial(_quick_readings, candidate, self._engine), ROWS), room)
 
     def _drained(self, candidate: Candidate, tolerance: float) -> Simulator:
         """A species that grows back from next to nothing gives whatever a solver's rounding makes of it.
@@ -140,27 +151,23 @@ class Attacker:
         return self._damage(findings_of(simulator, self._confirming[turn % _SETS_TO_CONFIRM]), room)
 
     def confirm_thoroughly(self, candidate: Candidate, turn: int) -> Damage:
-        """A check that one rare case could fail faces every set, or the verdict would too often find that case.
+        """A check that one rare case could fail faces more sets, or the verdict would too often find that case.
 
-        Those are the checks that pass narrowly, and those for running away, of which no near miss gives warning.
+        The solvers have just agreed, so those sets go to the quick one.
         """
         simulator = self._drained(candidate, REPORTING_TOLERANCE)
-        checks = self._task.test.checks
-        first, *others = (self._confirming[(turn + n) % _SETS_TO_CONFIRM] for n in range(_SETS_TO_CONFIRM))
-        results, kept = tee(findings_of(simulator, first))
+        first = turn % _SETS_TO_CONFIRM
+        results, kept = tee(findings_of(simulator, self._confirming[first]))
         if (damage := self._damage(results, ROOM_TO_CONFIRM)).shortfall:
             return damage
-        settled = set()
-        for number, ((owner, check), findings) in enumerate(zip(checks, kept, strict=False)):
-            is_narrow = any(each.excess > -_ROOM_TO_TRUST for each in findings)
-            if (
-                check.pools_cases
-                or not callable(source_of(owner, check))
-                or not (is_narrow or check.every_species)
-            ):
-                settled.add(number)
-        for exam in others if len(settled) < len(checks) else ():
-            if (damage := self._damage(findings_of(simulator, exam, settled), 0.0)).shortfall:
+        sets = [
+            _sets_for(*check, findings) for check, findings in zip(self._task.test.checks, kept, strict=False)
+        ]
+        read = partial(_quick_readings, candidate, self._engine_for)
+        others = (exam for number, exam in enumerate(self._confirming) if number != first)
+        for done, exam in enumerate(others, start=1):
+            settled = [number for number, needed in enumerate(sets) if needed <= done]
+            if (damage := self._damage(exam.sit(read, ROWS, settled), 0.0)).shortfall:
                 break
         return damage
 

@@ -66,8 +66,8 @@ class Judge:
 
     def attacked(self, member: Member) -> Member:
         member = _damaged(member, self.attacker.attack(member.genome))
-        # A lineage that could never be confirmed must not lead by narrowly failing.
-        if 0 < member.shortfall < _NEAR_MISS and self.attacker.is_fragile(member.genome):
+        # A lineage that could never be confirmed must not lead, whether it passes here or narrowly fails.
+        if member.shortfall < _NEAR_MISS and self.attacker.is_fragile(member.genome):
             return member._replace(shortfall=1.0)
         return member
 

@@ -119,8 +119,8 @@ class Lineages:
             return None
         if self.start and not state.population and pending:
             return None
-        move, parent = self._next_move(state, allowance)
         ranked = sorted(state.population, key=_promise)
+        move, parent = self._next_move(state, ranked, allowance)
         return Job(
             number,
             number + at_once * _LONGER.get(move, 1),
@@ -131,7 +131,9 @@ class Lineages:
             marks_of(state.front),
         )
 
-    def _next_move(self, state: SearchState, allowance: int) -> tuple[str, Member | None]:
+    def _next_move(
+        self, state: SearchState, ranked: list[Member], allowance: int
+    ) -> tuple[str, Member | None]:
         rng = Random(f"{self.seed} {state.issued}")
         is_confirming = any(job.move == CONFIRM for job in state.pending)
         if (
@@ -148,7 +150,6 @@ class Lineages:
             return "found_lineage", None
         if state.front and rng.random() < _FRONT_SHARE * (3 if move == "shrink" else 1):
             return move, rng.choice(state.front)._replace(lineage=None)
-        ranked = sorted(state.population, key=_promise)
         parent = ranked[min(int(rng.expovariate(1 / _TYPICAL_RANK)), len(ranked) - 1)]
         if not self.start and self._doer.judge.has_nothing_to_build_on(parent):
             return "found_lineage", None
