@@ -26,6 +26,12 @@ def test_planted_useless_reactions_go(model, rule):
     assert not left & {"idle1", "idle2", "idle3"}
 
 
+def test_a_network_that_is_worse_than_no_output_is_not_pruned_to_nothing(model):
+    too_loud = model(TWO_MEMORIES + "=> O; 50")
+    assert stentor.score(too_loud, "two-bit").skill < -1
+    assert stentor.prune(too_loud, "two-bit").core == too_loud
+
+
 def test_the_planted_memories_are_named_and_a_bystander_is_not(model):
     # Y records pairings as well as L does, but nothing reads it.
     network = model(TWO_MEMORIES + "C + T => C + T + Y; 5*C*T; Y => ; 0.01*Y")

@@ -18,6 +18,7 @@ from scipy.special import lambertw
 import stentor
 from stentor import Network, Parameter, Reaction, Rule, Series, Species, Targets, Task, Units, side
 from stentor.engine.accurate import Accurate
+from stentor.engine.kernel import walk
 from stentor.engine.network_tables import tables_of
 from stentor.engine.sparsity import sparsity_of
 from stentor.errors import TimeLimitError
@@ -142,6 +143,24 @@ def test_a_long_stiff_chain_follows_the_matrix_exponential_and_fills_nothing_in(
     found = Accurate(network).readings(batch).reshape(series, -1)
     np.testing.assert_allclose(found[-1], expm(2 * matrix).sum(axis=1), rtol=1e-5, atol=1e-9)
     assert len(sparsity_of(tables_of(network, (), np.float64).wiring).columns) == 3 * 120 - 2
+
+
+def test_no_model_or_law_compiles_the_kernel_again(model):
+    def compiled_after(text):
+        network = model(text)
+        stentor.simulate(network, until=1)
+        stentor.score(network, "clocked", protocols=8)
+        return len(walk.signatures)
+
+    start = "S = 0; C = 0; O = 0; S => ; S; C => ; C; O => ; O; "
+    first = compiled_after(start + "=> O; S/(1 + S)")
+    others = (
+        "=> O; exp(-C)*S^2.5",
+        "S + C => O; S*C",
+        "=> O; piecewise(1, time > 2, 0)",
+        "w' = S - w; w = 0",
+    )
+    assert [compiled_after(start + each) for each in others] == [first] * len(others)
 
 
 def test_a_brief_pulse_of_the_models_own_is_not_stepped_over(model):

@@ -253,18 +253,32 @@ def test_training_gives_up_on_a_network_whose_level_passes_the_ceiling(model):
     assert Loss(FOLLOW, batch, Evaluator(), Effort(1e-4, ceiling=23_000))(growing) < 1e-3
 
 
-def test_a_network_that_grows_back_from_nothing_is_not_confirmed(model):
+@pytest.mark.parametrize(
+    "seeded",
+    [
+        "$I + O => $I + 2 O; 2*I*O; O => ; O; 2 O => O; O^2; O = 1",
+        "$I + O => $I + O + W; 4*I*O; W => O; 5*W; O => ; 2*O; 2 O => O; 2*O^2; O = 1",
+    ],
+)
+def test_a_network_that_grows_back_from_nothing_is_not_confirmed(model, seeded):
     def hold(rng):
         levels = {"I": Doses([0, 1, 60], [1, 0, 1])}
         return [Series("off for long", 100, levels=levels, targets={"O": Targets([59, 100], [0, 1])})]
 
     task = Task("regrow", ["I"], ["O"], hold, general_checks=["skill"])
-    seeded = "$I + O => $I + 2 O; 2*I*O; O => ; O; 2 O => O; O^2; O = 1"
     shortfalls = [
         Attacker(task, 0, Evaluator()).confirm(candidate_for(model(text), task)).shortfall
         for text in (seeded, seeded + "; => O; 1e-3")
     ]
     assert shortfalls[0] > 0 == shortfalls[1]
+
+
+def test_the_drain_spares_species_that_cannot_regrow(model):
+    """Drained, the absent catalyst C would go below zero, and W with it, ever faster."""
+    network = model(FOLLOWS + "; C => C + W; 100*C; C => ; 1e-9*C; W + O => W; W*O; C = 0; W = 0")
+    series = Series("long", 1e4, levels={"I": Doses(0, 1)}, targets={"O": Targets(1e4, 1)})
+    batch = replace(FOLLOW, protocols=[series]).example
+    assert Evaluator(drain=1e-8).readings(network, batch) == pytest.approx([1], abs=1e-3)
 
 
 NEVER = replace(FOLLOW, verify=lambda read, ids: Verdict(False, "it never passes"))

@@ -111,6 +111,9 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, evaluator: E
     too_stiff = judge(start) == np.inf
     measure = judge.accurately if too_stiff else judge
     whole = measure(start)
+    if judge.estimates_skill and whole > 1:
+        # Removing everything would raise its skill, and leave nothing of it to explain.
+        return Pruned((network,))
     limit = limit_after(whole, 0.88)
     refits = settings.rule == "refit" and not too_stiff
 
