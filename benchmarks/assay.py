@@ -29,23 +29,6 @@ def random():
     target("those called associative", counts["yes"]["association"], at_most=10)
 
 
-def pavlov():
-    rows = []
-    for seed in range(FIRST_SEED, FIRST_SEED + 10):
-        result = stentor.evolve("pavlov", seed=seed, seconds=45, target_skill=0.8)
-        found = stentor.assay(result.best, stimulus="S", control="C", output="O")
-        rows.append(
-            {
-                "seed": seed,
-                "passed": result.verdict.passed,
-                "associative": found.associative,
-                "effect": found.tests["association"].effect,
-            }
-        )
-    show("Winners of pavlov, with only their species named", rows)
-    target("those called associative", sum(bool(row["associative"]) for row in rows), at_least=10)
-
-
 def gene_network(species, rng):
     """Each protein is made under one activator and one repressor, and decays."""
     names = [f"P{number}" for number in range(species)]
@@ -79,7 +62,7 @@ def hill():
     target("the longest, in seconds", max(row["seconds"] for row in rows), at_most=10)
 
 
-PARTS = {"random": random, "pavlov": pavlov, "hill": hill}
+PARTS = {"random": random, "hill": hill}
 
 if __name__ == "__main__":
     describe_machine()

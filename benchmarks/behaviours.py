@@ -50,7 +50,7 @@ PARTS = {
 
 def evolved(part, seed):
     result = stentor.evolve(part.task, seed=seed, workers=part.workers, **part.settings)
-    return {
+    row = {
         "seed": seed,
         "seconds": result.run.seconds,
         "skill": result.skill,
@@ -61,6 +61,9 @@ def evolved(part, seed):
         "core_passed": result.core_verdict.passed,
         "sbml": [sbml_writer.write(each) for each in (result.best, result.core)],
     }
+    if part.task == "pavlov":
+        row["associative"] = stentor.assay(result.best, stimulus="S", control="C", output="O").associative
+    return row
 
 
 def judged(part, row):
@@ -83,6 +86,7 @@ def measure(name, part):
     target("winners and cores that both pass", confirmed, at_least=part.least_passing or 0)
     if name == "pavlov":
         target("median skill", table.skill.median(), at_least=0.9)
+        target("winners that the assay calls associative", table.associative.eq(True).sum(), at_least=10)
         target("median reactions in a core", table.core_reactions.median(), at_most=10)
     if part.task == "oscillator":
         target("median seconds", table.seconds.median(), at_most=5)

@@ -54,7 +54,7 @@ def replayed(path):
             traces = Replay(sbml, used, levels, start.lead, tolerance).traces(start.cycle)
             break
     else:
-        return {"model": number_of(path), "confirmed": False}, {}
+        return {"model": number_of(path), "confirmed": False, "name": "libroadrunner cannot solve it"}, {}
     is_confirmed, effect = verdict_of(traces)
     row = {"model": number_of(path), "name": getattr(start.model, "name", "")[:50]}
     row |= {role: used[role] for role in ("stimulus", "control", "output")}
@@ -74,7 +74,7 @@ def draw(hits):
         axes.set_title(f"BioModel {row['model']}", fontsize=10)
         axes.tick_params(labelsize=8)
         axes.yaxis.get_offset_text().set_fontsize(8)
-    lines = {line.get_label(): line for line in figure.axes[0].lines}
+    lines = {line.get_label(): line for axes in figure.axes for line in axes.lines}
     figure.legend(lines.values(), lines, loc="outside upper center", ncols=3, frameon=False)
     figure.supxlabel("time after the probe, in periods", fontsize=10)
     figure.supylabel("response, in the model's units", fontsize=10)

@@ -6,6 +6,12 @@ from known import BRUSSELATOR, CLEARING, KINDS, READS_M, TIRES
 
 import stentor
 from stentor import Group, Phase, Schedule, StentorError
+from stentor.assays import association_finding
+from stentor.assays.association import ASSOCIATION
+from stentor.assays.calibration import null_model
+from stentor.assays.design import Design
+from stentor.assays.subject import Subject
+from stentor.engine.evaluator import Evaluator
 
 NAMED = {"stimulus": "S", "control": "C", "output": "O"}
 ONE_CUE = {"stimulus": "S", "output": "O", "nulls": 0}
@@ -56,6 +62,30 @@ def test_a_no_is_said_only_of_protocols_that_were_solved(model):
     assert outcome.verdict is False
     assert "the solver failed at" in outcome.detail
     assert "to 100," not in outcome.detail
+
+
+@pytest.mark.parametrize("solved_calls", [0, 1])
+def test_a_failure_of_the_solver_is_never_a_no(model, monkeypatch, solved_calls):
+    """The first call is the whole test, and the second is of its hits' neighbours."""
+    calls = []
+
+    def failing(*arguments):
+        calls.append(evidence := ASSOCIATION.test(*arguments))
+        nowhere = np.zeros_like(evidence.holds)
+        unsolved = evidence._replace(effect=np.nan * evidence.effect, holds=nowhere, fails=nowhere)
+        return evidence if len(calls) <= solved_calls else unsolved
+
+    monkeypatch.setattr(association_finding, "ASSOCIATION", ASSOCIATION._replace(test=failing))
+    outcome = stentor.assay(model(LEARNER), **NAMED).tests["association"]
+    assert outcome.verdict is None
+    assert "solver failure" in outcome.detail
+
+
+def test_a_shuffled_copy_is_dosed_like_a_model_whose_levels_run_down(model):
+    running_down = model("S => X; S; X => O; 2*X; O => ; 3*O; S = 100")
+    subject = Subject.of(running_down, Design(), Evaluator())
+    assert null_model(subject, "shuffled", 0).scales == pytest.approx([100, 100, 100])
+    assert subject.scales == pytest.approx([100, 100, 100])
 
 
 def test_no_molecules_give_no_verdict(model):

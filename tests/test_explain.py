@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from known import TWO_MEMORIES, USELESS
+from known import KINDS, TWO_MEMORIES, USELESS
 
 import stentor
 from stentor.engine.evaluator import Evaluator
@@ -30,6 +30,14 @@ def test_a_network_that_is_worse_than_no_output_is_not_pruned_to_nothing(model):
     too_loud = model(TWO_MEMORIES + "=> O; 50")
     assert stentor.score(too_loud, "two-bit").skill < -1
     assert stentor.prune(too_loud, "two-bit").core == too_loud
+
+
+def test_an_association_that_is_nothing_to_the_task_is_not_reported_as_one(model):
+    def reported(gain):
+        network = model(KINDS["associative"][0].replace("M + O; 2*S*M", f"M + O; {gain}*S*M"))
+        return stentor.explain(network, "pavlov").evidence.conditioning.association.verdict
+
+    assert (reported(0.1), reported(1e-4)) == (True, False)
 
 
 def test_the_planted_memories_are_named_and_a_bystander_is_not(model):

@@ -116,6 +116,17 @@ def _surveyed(ranges: Ranges) -> Survey:
     return alike if isinstance(alike, Survey) and alike.holds else found
 
 
+def _unconfirmed(found: Survey, nearest: Outcome) -> Outcome:
+    """A failure of the solver is never a no."""
+    hits = found.screen.hits
+    if hits.undecided.any():
+        return Outcome(None, detail="solver failure beside a protocol at which it passes", used=nearest.used)
+    if nearest.verdict:
+        nearest = replace(nearest, verdict=False)
+    narrow = "it passes only at isolated protocols, and not at their neighbours" if len(hits) else ""
+    return saying(nearest, narrow, range_in_words(found), "at the nearest miss")
+
+
 def association_verdict(ranges: Ranges) -> Finding:
     unasked = dict.fromkeys(conditioning.TESTS, Outcome(None, detail="there is no association to test"))
     if _has_one_input(ranges.subject):
@@ -124,20 +135,12 @@ def association_verdict(ranges: Ranges) -> Finding:
         )
         return Finding({"association": outcome, "suppression": outcome} | unasked)
     found = _surveyed(ranges)
-    observed = observed_in(found)
     outcome = repeated(found, association_at(judged_in(found), found.setup, found.output))
     suppression = UNFINISHED
     if outcome.verdict and found.holds:
         unasked = dict.fromkeys(unasked, UNFINISHED)
     if not found.holds:
-        narrow = (
-            "it passes only at isolated protocols, and not at their neighbours"
-            if len(found.screen.hits)
-            else ""
-        )
-        if outcome.verdict or observed is ranges.subject:
-            outcome = replace(outcome, verdict=False)
-        outcome = saying(outcome, narrow, range_in_words(found), "at the nearest miss")
+        outcome = _unconfirmed(found, outcome)
         if found.is_a_screen:
             suppression = Outcome(
                 None, detail="this is tested for named species, or for those of an association"

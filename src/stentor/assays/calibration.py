@@ -1,12 +1,14 @@
 """How often the same screen finds as much in null models."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from stentor.assays.association_finding import association_verdict
+from stentor.assays.design import Design
 from stentor.assays.finding import UNCOUNTED, Finding
 from stentor.assays.habituation_finding import habituation_in_depth, habituation_verdict
 from stentor.assays.null_models import random_network, shuffled
@@ -51,30 +53,39 @@ def usual_count(ranges: Ranges) -> int:
     return int(np.clip(_PAIRS_FOR_NULLS // len(ranges.subject.deliveries) ** 2, _FEWEST, _MOST))
 
 
-def _null_ranges(subject: Subject, kind: str, number: int) -> Ranges:
-    model, design = subject.start.model, subject.design.changed(molecules=None)
+def _shuffled_copy(subject: Subject, design: Design, rng: np.random.Generator) -> Subject:
+    assert isinstance(subject.start.model, Network)
+    scales = dict(zip(subject.names, subject.scales.tolist(), strict=True))
+    copy = Subject.of(shuffled(subject.start.model, scales, rng), design, subject.evaluator)
+    return replace(copy, start=copy.start.as_a_copy_of(subject.start))
+
+
+def _random_peer(subject: Subject, design: Design, rng: np.random.Generator) -> Subject:
+    """It has other names and units, so it takes as many named species, and none of the user's numbers."""
+    model = subject.start.model
+    size = max(3, len(subject.deliveries))
+    reactions = len(model.conversions) if isinstance(model, Network) else 0
+    peer = random_network(size, max(size, reactions), rng)
+    names = iter(peer.ids)
+    roles = {
+        role: next(names, None)
+        for role in ("stimulus", "control", "output", "second")
+        if getattr(design, role)
+    }
+    design = design.changed(**roles, **dict.fromkeys(("dose", "control_dose", "period", "gap", "width")))
+    return Subject.of(peer, design, subject.evaluator)
+
+
+def null_model(subject: Subject, kind: str, number: int) -> Subject:
+    design = subject.design.changed(molecules=None)
     rng = np.random.default_rng([design.seed, list(KINDS).index(kind), number])
-    if kind == "shuffled":
-        assert isinstance(model, Network)
-        null = shuffled(model, dict(zip(subject.names, subject.scales.tolist(), strict=True)), rng)
-    else:
-        size = max(3, len(subject.deliveries))
-        reactions = len(model.conversions) if isinstance(model, Network) else 0
-        null = random_network(size, max(size, reactions), rng)
-        # It has other names and units, so it takes as many named species, and none of the user's numbers.
-        names = iter(null.ids)
-        roles = {
-            role: next(names, None)
-            for role in ("stimulus", "control", "output", "second")
-            if getattr(design, role)
-        }
-        design = design.changed(**roles, **dict.fromkeys(("dose", "control_dose", "period", "gap", "width")))
-    return Ranges.of(Subject.of(null, design, subject.evaluator))
+    make = _shuffled_copy if kind == "shuffled" else _random_peer
+    return replace(make(subject, design, rng), is_null=True)
 
 
 def null_strength(subject: Subject, behaviour: str, kind: str, number: int) -> float | None:
     """None for a null model that gets no verdict."""
-    finding = attempt(lambda: _VERDICTS[behaviour](_null_ranges(subject, kind, number)))
+    finding = attempt(lambda: _VERDICTS[behaviour](Ranges.of(null_model(subject, kind, number))))
     if isinstance(finding, Outcome) or finding.outcome.verdict is None:
         return None
     # To drop a null whose hallmarks were cut short would drop only those that habituate.

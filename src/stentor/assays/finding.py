@@ -46,7 +46,7 @@ def judged_in(survey: Survey) -> Subject:
     """Among thousands of tests the solver's errors can make a hit, so a hit is run again far more exactly."""
     subject = observed_in(survey)
     can_be_finer = subject.runs == 1 and isinstance(subject.start.model, Network)
-    return subject.most_exactly() if survey.holds and can_be_finer else subject
+    return subject.most_exactly() if survey.holds and can_be_finer and not subject.is_null else subject
 
 
 def repeated(survey: Survey, outcome: Outcome) -> Outcome:

@@ -133,7 +133,7 @@ def _section(assay: Assay, behaviour: str, finding: Finding) -> list[Block]:
         blocks.append(Table(f"{behaviour}-memory", finding.memory, caption))
     if found and found.is_a_screen and len(hits := found.screen.hits):
         if not found.behaviour.needs_neighbours:
-            hits = hits.drop(columns=["weakest_effect", "neighbours_agreeing", "confirmed"])
+            hits = hits.drop(columns=["weakest_effect", "neighbours_agreeing", "confirmed", "undecided"])
         caption = "The screen's hits, among the species that a first glance found most promising."
         blocks.append(Table(_HIT_TABLES[behaviour], hits, caption))
     return blocks

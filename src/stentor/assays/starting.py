@@ -40,6 +40,10 @@ class Start(NamedTuple):
         """So that the longest experiment ends before the model runs away."""
         return self.restless.horizon / 100 if self.restless else np.inf
 
+    def as_a_copy_of(self, original: Start) -> Start:
+        """A copy is made at rest, where the levels that the original began with may be long gone."""
+        return self._replace(sizes=_sizes(self.sizes, original.sizes))
+
 
 def starting_at(network: Network, levels: dict[str, float]) -> Network:
     species = tuple(

@@ -26,7 +26,10 @@ _MOST_EVENTS = 2e7
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """Its variables are known by their places in `names`. Each experiment is made `runs` times."""
+    """Its variables are known by their places in `names`. Each experiment is made `runs` times.
+
+    A null model's hits are not run again: it comes last, so only its hits would be lost to a time limit.
+    """
 
     start: Start
     design: Design
@@ -34,6 +37,7 @@ class Subject:
     deliveries: dict[str, Delivery]
     runs: int = 1
     loosest: float = ROUGH
+    is_null: bool = False
     _simulators: dict[float, Simulator] = field(default_factory=dict)
 
     @classmethod

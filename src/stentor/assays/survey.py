@@ -44,6 +44,7 @@ class Behaviour(NamedTuple):
 
 class Screen(NamedTuple):
     """`hits` is ranked: confirmed ones first, then by their weakest effect among the neighbouring protocols.
+    One is undecided if the only neighbours that do not agree could not be solved.
 
     `tested` counts the choices of species whose output responds, and `failed` those that the solver could never run.
     """
@@ -144,7 +145,8 @@ def _hits(ranges: Ranges, behaviour: Behaviour, setups: Setups, scores: Floats, 
     rows, columns = np.nonzero(holds)
     effects, outputs = scores[rows, columns], np.array(subject.outputs)[columns]
     triples = _choice_numbers(setups[rows]) * 2**16 + outputs
-    weakest, agreeing, needed = effects.copy(), np.zeros(len(rows), int), 0
+    weakest, needed = effects.copy(), 0
+    agreeing = unsolved = np.zeros(len(rows), int)
     if behaviour.needs_neighbours and len(rows) and (needed := len(ranges.neighbours(setups[:1]))):
         tried = np.unique(rows[_leading(triples, effects, _MOST_CONFIRMED, _MOST_CONFIRMED)])
         read = np.unique(outputs)
@@ -153,6 +155,7 @@ def _hits(ranges: Ranges, behaviour: Behaviour, setups: Setups, scores: Floats, 
         rows, effects, outputs, triples = rows[kept], effects[kept], outputs[kept], triples[kept]
         places = np.searchsorted(tried, rows), np.searchsorted(read, outputs)
         agreeing = near.holds.reshape(needed, len(tried), -1).sum(axis=0)[places]
+        unsolved = np.isnan(near.effect).reshape(needed, len(tried), -1).sum(axis=0)[places]
         weakest = np.minimum(
             effects, np.nan_to_num(near.effect).reshape(needed, len(tried), -1).min(axis=0)[places]
         )
@@ -166,6 +169,7 @@ def _hits(ranges: Ranges, behaviour: Behaviour, setups: Setups, scores: Floats, 
             "weakest_effect": weakest,
             "neighbours_agreeing": agreeing,
             "confirmed": agreeing == needed,
+            "undecided": (unsolved > 0) & (agreeing + unsolved == needed),
             "dose": own["S_dose"],
             "period": own["period"],
         },
@@ -203,7 +207,7 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
         )
     is_solved = np.isfinite(evidence.effect).any(axis=1)
     tried, unsolved = setups[is_solved], int((~is_solved).sum())
-    if is_glanced:
+    if is_glanced and len(tried):
         promise = _scores(evidence, allowed).max(axis=1)
         chosen = _leading(_choice_numbers(setups), promise, _SETUPS_A_CHOICE, len(setups))
         chosen = chosen[promise[chosen] >= min(_LEAST_PROMISE, float(promise.max()))]
@@ -211,6 +215,8 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
         setups = changed(setups[chosen[np.argsort(-promise[chosen], kind="stable")][:most]], trials=trials)
         evidence = behaviour.test(subject, setups, outputs)
         allowed = _allowed(subject, setups, roles, outputs)
+    if not (np.isfinite(evidence.effect) & allowed).any():
+        raise UntestableError("solver failure at every protocol that got the whole test")
     scores = _scores(evidence, allowed)
     hits = _hits(ranges, behaviour, setups, scores, evidence.holds & allowed)
     if len(hits):
