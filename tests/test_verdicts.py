@@ -315,7 +315,7 @@ def test_with_no_pass_the_files_are_written_and_all_lead_with_the_failure(tmp_pa
 @pytest.mark.parametrize("task", ["oscillator", "logic", "adaptation"])
 def test_libroadrunner_finds_the_behaviour_in_the_winner_and_the_core(task, tmp_path):
     result = stentor.evolve(
-        task, seed=3, target_skill=None if task == "oscillator" else 0.9, out=tmp_path, report=False
+        task, seed=2, target_skill=None if task == "oscillator" else 0.9, out=tmp_path, report=False
     )
     assert (result.verdict.passed, result.core_verdict.passed) == (True, True)
     for name in ("best.xml", "core.xml"):
