@@ -1,40 +1,25 @@
-"""Verdicts on networks whose behaviour is known, and what a search, pruning and the commands do with them."""
+"""Verdicts on networks whose behaviour is known."""
 
-import json
-import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import judge
 import known
 import numpy as np
-import pandas as pd
 import pytest
-from browser import check_page
+from following import FOLLOW, FOLLOWS, failures
 
 import stentor
-from stentor import Check, Doses, Series, Targets, Task, Within
+from stentor import Check, Doses, Series, Targets, Task
 from stentor.chemistry.given import candidate_for
-from stentor.cli import run
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.exam import Exam, final_exam
 from stentor.engine.fast import Effort
-from stentor.evolution import run as evolution
 from stentor.formats import sbml_writer
 from stentor.search.attack import Attacker, Lesson
 from stentor.search.loss import Loss
 from stentor.tasks.checks import Outcome
 from stentor.tasks.general_checks import stays_bounded
 from stentor.tasks.task import Purpose
-from stentor.tasks.verdict import Verdict
-
-STORED = Path(__file__).parent / "stored" / "version-1"
-
-
-def failures(network, task, **options):
-    verdict = stentor.score(network, task, protocols=4, **options).verdict
-    assert verdict.passed == all(each.passed for each in verdict.findings)
-    return " ".join(f"{each.check}: {each.what}" for each in verdict.findings if not each.passed)
 
 
 @pytest.mark.parametrize(
@@ -130,15 +115,6 @@ def test_no_search_sees_the_verdicts_cases():
     assert len(firsts) == 150
 
 
-def step(rng):
-    size = rng.uniform(0.5, 2)
-    return [Series("step", 10, levels={"I": Doses(0, size)}, targets={"O": Targets([6, 8, 10], size)})]
-
-
-FOLLOW = Task("follow", ["I"], ["O"], step)
-FOLLOWS = "$I => $I + O; 2*I; O => ; 2*O"
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -191,165 +167,6 @@ def test_a_check_with_nearly_flat_targets_measures_against_the_tasks_spread(mode
         False,
         True,
     ]
-
-
-def far(rng):
-    size = rng.uniform(8, 10)
-    return [Series("far", 10, levels={"I": Doses(0, size)}, targets={"O": Targets([8, 10], size)})]
-
-
-def test_what_breaks_a_model_joins_its_training(model):
-    """The saturating step fits the usual doses whether or not it is slow. Only the hard cases ask that it is."""
-    saturates = model("$I => $I + O; 2*I; O => ; 1.3*O; 2 O => O; 0.4*O^2")
-    noisy = replace(
-        FOLLOW,
-        protocols=lambda rng: [
-            replace(s, levels={"I": Doses(0, 1)}, targets={"O": Targets([0.01, 8], [0, 1])})
-            for s in step(rng)
-        ],
-    )
-    tested = replace(noisy, checks=[Check("far larger doses", far, [Within(0.5)])])
-    plain = stentor.refine(saturates, replace(noisy, general_checks=[]), restarts=0).network
-    assert "far larger doses" in failures(plain, tested)
-    refined = stentor.refine(saturates, tested, restarts=0)
-    assert (refined.before.verdict.passed, refined.verdict.passed) == (False, True)
-
-
-def test_pruning_keeps_a_reaction_that_only_the_test_needs(model):
-    guarded = model(FOLLOWS + "; => W; 1; W + O => W; 1e-6*W*O; 2 W => W; W^2")
-    task = replace(FOLLOW, chemistry={"keep": {"W + O -> W": "free"}})
-    equations = [
-        {
-            each.equation()
-            for each in stentor.prune(guarded, replace(task, general_checks=checks)).core.reactions
-        }
-        for checks in (None, [])
-    ]
-    assert ["2 W → W" in each for each in equations] == [True, False]
-
-
-def test_a_narrow_pass_is_confirmed_on_more_cases(model):
-    """One case in the last set asks for what the network cannot give."""
-    drawn = []
-
-    def cases(rng):
-        drawn.append(None)
-        wanted = 2.0 if len(drawn) == 3 * 16 + 5 else 1.07
-        return [Series("held", 10, levels={"I": Doses(0, 1)}, targets={"O": Targets(10, wanted)})]
-
-    task = replace(FOLLOW, checks=[Check("near", cases, [Within(0.1)], draws=4)], general_checks=[])
-    attacker, candidate = Attacker(task, 0, Evaluator()), candidate_for(model(FOLLOWS), task)
-    drawn.clear()
-    assert attacker.confirm(candidate).shortfall == 0
-    assert attacker.confirm_thoroughly(candidate, 0).shortfall > 0
-
-
-def test_training_gives_up_on_a_network_whose_level_passes_the_ceiling(model):
-    """W reaches e¹⁰, about 22,026, and hardly acts on the output."""
-    growing = candidate_for(model(FOLLOWS + "; W => 2 W; W; W + O => W; 1e-9*W*O; W = 1"), FOLLOW)
-    series = Series("step", 10, levels={"I": Doses(0, 1)}, targets={"O": Targets([0, 10], [0, 1])})
-    batch = replace(FOLLOW, protocols=[series]).example
-    assert Loss(FOLLOW, batch, Evaluator(), Effort(1e-4, ceiling=21_000))(growing) == np.inf
-    assert Loss(FOLLOW, batch, Evaluator(), Effort(1e-4, ceiling=23_000))(growing) < 1e-3
-
-
-@pytest.mark.parametrize(
-    "seeded",
-    [
-        "$I + O => $I + 2 O; 2*I*O; O => ; O; 2 O => O; O^2; O = 1",
-        "$I + O => $I + O + W; 4*I*O; W => O; 5*W; O => ; 2*O; 2 O => O; 2*O^2; O = 1",
-    ],
-)
-def test_a_network_that_grows_back_from_nothing_is_not_confirmed(model, seeded):
-    def hold(rng):
-        levels = {"I": Doses([0, 1, 60], [1, 0, 1])}
-        return [Series("off for long", 100, levels=levels, targets={"O": Targets([59, 100], [0, 1])})]
-
-    task = Task("regrow", ["I"], ["O"], hold, general_checks=["skill"])
-    shortfalls = [
-        Attacker(task, 0, Evaluator()).confirm(candidate_for(model(text), task)).shortfall
-        for text in (seeded, seeded + "; => O; 1e-3")
-    ]
-    assert shortfalls[0] > 0 == shortfalls[1]
-
-
-def test_the_drain_spares_species_that_cannot_regrow(model):
-    """Drained, the absent catalyst C would go below zero, and W with it, ever faster."""
-    network = model(FOLLOWS + "; C => C + W; 100*C; C => ; 1e-9*C; W + O => W; W*O; C = 0; W = 0")
-    series = Series("long", 1e4, levels={"I": Doses(0, 1)}, targets={"O": Targets(1e4, 1)})
-    batch = replace(FOLLOW, protocols=[series]).example
-    assert Evaluator(drain=1e-8).readings(network, batch) == pytest.approx([1], abs=1e-3)
-
-
-NEVER = replace(FOLLOW, verify=lambda read, ids: Verdict(False, "it never passes"))
-
-
-def test_a_search_waits_for_a_pass_up_to_its_limit(monkeypatch):
-    monkeypatch.setattr(evolution, "MOST_EVALUATIONS_TO_PASS", 60_000)
-    assert stentor.evolve(FOLLOW, target_skill=0.9).run.state.evaluations < 30_000
-    monkeypatch.setattr("stentor.search.lineages.Lineages.has_settled", lambda *_: True)
-    result = stentor.evolve(NEVER, target_skill=0.9)
-    assert result.skill > 0.95
-    assert (result.run.stopped_by, result.verdict.passed) == ("the limit of effort", False)
-    assert result.run.state.evaluations >= 60_000
-
-
-def test_with_no_pass_the_files_are_written_and_all_lead_with_the_failure(tmp_path, capsys, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    assert run(["evolve", "logic", "--evaluations", "300", "--out", "run"]) == 3
-    assert capsys.readouterr().out.startswith("NO NETWORK PASSED")
-    stored = json.loads(Path("run/result.json").read_text())
-    assert (stored["verification"]["passed"], stored["core"]["verification"]["passed"]) == (False, False)
-    assert not pd.read_csv("run/front.csv").passed.any()
-    assert run(["resume", "run"]) == 3
-    assert run(["refine", "run/best.xml", "logic", "--restarts", "0"]) == 3
-    assert Path("best-refined.xml").exists()
-    capsys.readouterr()
-    assert run(["score", "run/best.xml", "logic", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["verdict"] == stored["verification"]
-    shown = check_page(tmp_path / "run" / "report.html")
-    assert shown.split("\n\n")[1].startswith("This network FAILS")
-    assert "solves" not in shown
-
-
-@pytest.mark.parametrize("task", ["oscillator", "logic", "adaptation"])
-def test_libroadrunner_finds_the_behaviour_in_the_winner_and_the_core(task, tmp_path):
-    result = stentor.evolve(
-        task, seed=2, target_skill=None if task == "oscillator" else 0.9, out=tmp_path, report=False
-    )
-    assert (result.verdict.passed, result.core_verdict.passed) == (True, True)
-    for name in ("best.xml", "core.xml"):
-        assert judge.faults_of(task, (tmp_path / name).read_text()) == []
-
-
-def test_the_papers_tasks_have_no_test_and_say_whether_s_elicits(evolved):
-    result, folder = evolved
-    assert result.verdict is None
-    assert json.loads((folder / "result.json").read_text())["verification"] is None
-    assert str(result.elicitation) in str(result)
-
-
-@pytest.mark.parametrize("name", ["switch", "oscillator", "switch-paper"])
-def test_a_first_releases_run_of_a_task_that_has_changed_is_judged_anew_and_goes_on(name, tmp_path):
-    folder = shutil.copytree(STORED / name, tmp_path / name)
-    (folder / "best.xml").write_text("the first release's winner")
-    old = json.loads((folder / "checkpoint.json").read_text())["data"]["state"]
-    result = stentor.resume(folder, evaluations=old["evaluations"] + 1500)
-    state = result.run.state
-    assert state.evaluations > old["evaluations"] or state.solved
-    assert not {each["loss"] for each in old["front"]} & {each.loss for each in state.front}
-    assert result.verdict == stentor.score(folder / "best.xml", result.run.task).verdict
-    assert stentor.resume(folder).best == result.best
-    assert (folder / "before-the-task-changed" / "best.xml").read_text() == "the first release's winner"
-
-
-def test_a_sweep_does_not_average_runs_from_before_and_after_a_task_changed(tmp_path):
-    whole = stentor.sweep("logic", replicates=2, evaluations=600, workers=1, out=tmp_path).results
-    old = {"skill": 0.123, "error": 0.2, "reactions": 3, "spent": 600, "verified": True}
-    (tmp_path / "journal.jsonl").write_text(json.dumps({"format_version": 1, "key": "0", "outcome": old}))
-    found = stentor.resume(tmp_path, workers=1)
-    assert (found.results.skill[0], found.results.outdated.tolist()) == (0.123, [True, False])
-    assert found.summary.set_index("measure").value["skill"] == whole.skill[1]
 
 
 def test_a_lead_is_wanted_between_each_output_and_the_next():
