@@ -10,6 +10,8 @@ from stentor.assays import association_finding
 from stentor.assays.association import ASSOCIATION
 from stentor.assays.calibration import null_model
 from stentor.assays.design import Design
+from stentor.assays.outcome import attempt
+from stentor.assays.ranges import Ranges
 from stentor.assays.subject import Subject
 from stentor.engine.evaluator import Evaluator
 
@@ -79,6 +81,37 @@ def test_a_failure_of_the_solver_is_never_a_no(model, monkeypatch, solved_calls)
     outcome = stentor.assay(model(LEARNER), **NAMED).tests["association"]
     assert outcome.verdict is None
     assert "solver failure" in outcome.detail
+
+
+@pytest.mark.parametrize("named", [NAMED, {}])
+def test_a_solver_failure_at_just_the_protocols_that_would_decide_is_untestable(model, monkeypatch, named):
+    """With named species the failure is beside each hit that would be confirmed, and in a screen at each hit."""
+    calls = []
+
+    def failing(*arguments):
+        calls.append(evidence := ASSOCIATION.test(*arguments))
+        if named and len(calls) % 2:
+            return evidence
+        holds = evidence.holds.any(axis=1)
+        lost = np.flatnonzero(holds.reshape(4, -1).all(axis=0) if named else holds)
+        evidence.effect[lost], evidence.holds[lost] = np.nan, False
+        return evidence
+
+    monkeypatch.setattr(association_finding, "ASSOCIATION", ASSOCIATION._replace(test=failing))
+    ranges = Ranges.of(Subject.of(model(LEARNER), Design(**named), Evaluator()))
+    outcome = attempt(lambda: association_finding.association_verdict(ranges).outcome)
+    assert outcome.verdict is None
+    assert "solver failure" in outcome.detail
+
+
+def test_no_species_of_a_shuffled_copy_is_dosed_below_the_models(model):
+    with_traces = model(
+        "=> A; 10; A => ; A; A => A + B; 1e-7*A; B => ; B; B => B + O; 1*B; O => ; O;"
+        "S + A => S + A + O; 1e-3*S*A; S => ; 5*S"
+    )
+    subject = Subject.of(with_traces, Design(), Evaluator())
+    for number in range(4):
+        assert (null_model(subject, "shuffled", number).scales >= subject.scales).all()
 
 
 def test_a_shuffled_copy_is_dosed_like_a_model_whose_levels_run_down(model):

@@ -32,6 +32,15 @@ def test_a_network_that_is_worse_than_no_output_is_not_pruned_to_nothing(model):
     assert stentor.prune(too_loud, "two-bit").core == too_loud
 
 
+def test_a_network_that_is_only_worse_than_a_blind_guess_is_still_pruned(model):
+    network = model(TWO_MEMORIES + USELESS)
+    assert -1 < stentor.score(network, "two-bit").skill < 0
+    assert {each.id for each in stentor.prune(network, "two-bit", rule="paper").core.conversions} == {
+        "read",
+        "write",
+    }
+
+
 def test_an_association_that_is_nothing_to_the_task_is_not_reported_as_one(model):
     def reported(gain):
         network = model(KINDS["associative"][0].replace("M + O; 2*S*M", f"M + O; {gain}*S*M"))

@@ -113,7 +113,9 @@ def _surveyed(ranges: Ranges) -> Survey:
     if found.holds or found.is_a_screen or are_alike or ranges.subject.design.dose_of("C"):
         return found
     alike = attempt(survey, replace(ranges, doses_are_equal=True), ASSOCIATION)
-    return alike if isinstance(alike, Survey) and alike.holds else found
+    if isinstance(alike, Survey) and (alike.holds or alike.screen.hits.undecided.any()):
+        return alike
+    return found
 
 
 def _unconfirmed(found: Survey, nearest: Outcome) -> Outcome:

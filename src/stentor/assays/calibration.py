@@ -57,7 +57,8 @@ def _shuffled_copy(subject: Subject, design: Design, rng: np.random.Generator) -
     assert isinstance(subject.start.model, Network)
     scales = dict(zip(subject.names, subject.scales.tolist(), strict=True))
     copy = Subject.of(shuffled(subject.start.model, scales, rng), design, subject.evaluator)
-    return replace(copy, start=copy.start.as_a_copy_of(subject.start))
+    least_scales = np.array([scales[name] for name in copy.names])
+    return replace(copy, start=copy.start.as_a_copy_of(subject.start), least_scales=least_scales)
 
 
 def _random_peer(subject: Subject, design: Design, rng: np.random.Generator) -> Subject:

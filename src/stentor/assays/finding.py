@@ -43,7 +43,11 @@ def observed_in(survey: Survey) -> Subject:
 
 
 def judged_in(survey: Survey) -> Subject:
-    """Among thousands of tests the solver's errors can make a hit, so a hit is run again far more exactly."""
+    """Among thousands of tests the solver's errors can make a hit, so a hit is run again far more exactly.
+
+    A null model's is run again at the usual tolerance. Nulls come last, and a slow run would lose their hits alone
+    to a time limit.
+    """
     subject = observed_in(survey)
     can_be_finer = subject.runs == 1 and isinstance(subject.start.model, Network)
     return subject.most_exactly() if survey.holds and can_be_finer and not subject.is_null else subject

@@ -28,7 +28,7 @@ _MOST_EVENTS = 2e7
 class Subject:
     """Its variables are known by their places in `names`. Each experiment is made `runs` times.
 
-    A null model's hits are not run again: it comes last, so only its hits would be lost to a time limit.
+    A shuffled copy has its original's scales as its `least_scales`, so that it is dosed no more gently.
     """
 
     start: Start
@@ -38,6 +38,7 @@ class Subject:
     runs: int = 1
     loosest: float = ROUGH
     is_null: bool = False
+    least_scales: Floats | float = 0.0
     _simulators: dict[float, Simulator] = field(default_factory=dict)
 
     @classmethod
@@ -115,7 +116,8 @@ class Subject:
     @cached_property
     def scales(self) -> Floats:
         """Each one's own size, or the model's median if that is higher."""
-        return np.maximum(list(self.start.sizes.values()), np.median(self._present))
+        own = np.maximum(list(self.start.sizes.values()), np.median(self._present))
+        return np.maximum(own, self.least_scales)
 
     @cached_property
     def least_level(self) -> float:

@@ -178,7 +178,8 @@ def _hits(ranges: Ranges, behaviour: Behaviour, setups: Setups, scores: Floats, 
     # Among near ties, the natural reading is an output that starts low, and the telling protocol a mild one.
     strength = own["S_dose"] / subject.scales[own["S"]]
     ties = (own["period"], strength, np.abs(subject.levels[outputs]))
-    order = np.lexsort((*ties, -np.floor(_STEPS_OF_EFFECT * np.minimum(weakest, 0.999)), ~hits.confirmed))
+    grade = np.floor(_STEPS_OF_EFFECT * np.minimum(weakest, 0.999))
+    order = np.lexsort((*ties, -grade, ~hits.undecided, ~hits.confirmed))
     return hits.iloc[order[np.sort(np.unique(triples[order], return_index=True)[1])]]
 
 
@@ -199,24 +200,26 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
     evidence = (behaviour.glance if is_glanced else behaviour.test)(subject, setups, outputs)
     allowed = _allowed(subject, setups, roles, outputs)
     tested, failed = _counts(setups, evidence, allowed)
+    is_solved = np.isfinite(evidence.effect).any(axis=1)
+    if failed and not (tested and (np.isfinite(evidence.effect) & allowed).any()):
+        raise UntestableError("solver failure at every dose")
     if not tested:
         raise UntestableError(
-            "solver failure at every dose"
-            if failed
-            else f"no response: {design.output or 'the model'} does not answer {design.stimulus or 'any stimulus'}"
+            f"no response: {design.output or 'the model'} does not answer {design.stimulus or 'any stimulus'}"
         )
-    is_solved = np.isfinite(evidence.effect).any(axis=1)
-    tried, unsolved = setups[is_solved], int((~is_solved).sum())
-    if is_glanced and len(tried):
+    grid = setups
+    if is_glanced:
         promise = _scores(evidence, allowed).max(axis=1)
         chosen = _leading(_choice_numbers(setups), promise, _SETUPS_A_CHOICE, len(setups))
         chosen = chosen[promise[chosen] >= min(_LEAST_PROMISE, float(promise.max()))]
         most = behaviour.promising // (4 if subject.is_costly else 1)
-        setups = changed(setups[chosen[np.argsort(-promise[chosen], kind="stable")][:most]], trials=trials)
+        chosen = chosen[np.argsort(-promise[chosen], kind="stable")][:most]
+        setups = changed(grid[chosen], trials=trials)
         evidence = behaviour.test(subject, setups, outputs)
         allowed = _allowed(subject, setups, roles, outputs)
-    if not (np.isfinite(evidence.effect) & allowed).any():
-        raise UntestableError("solver failure at every protocol that got the whole test")
+        is_solved[chosen] = (np.isfinite(evidence.effect) & allowed).any(axis=1)
+        if not is_solved[chosen[0]] and not (evidence.holds & allowed).any():
+            raise UntestableError("solver failure at the most promising protocol")
     scores = _scores(evidence, allowed)
     hits = _hits(ranges, behaviour, setups, scores, evidence.holds & allowed)
     if len(hits):
@@ -226,4 +229,5 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
         output = outputs[column]
     is_a_screen = None in (design.output, *map(design.name_of, roles))
     screen = Screen(hits.reset_index(drop=True), tested, failed)
+    tried, unsolved = grid[is_solved], int((~is_solved).sum())
     return Survey(ranges, behaviour, screen, setups[best : best + 1], output, tried, unsolved, is_a_screen)

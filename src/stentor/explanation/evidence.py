@@ -7,7 +7,7 @@ import pandas as pd
 from stentor.assays.design import Design
 from stentor.assays.examination import association_alone
 from stentor.assays.motifs import Motif, connection_density, find_motifs
-from stentor.assays.outcome import Outcome, saying
+from stentor.assays.outcome import Outcome
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.scoring import Score
 from stentor.errors import SolverError
@@ -75,11 +75,12 @@ class Explanation:
         return self.score.verdict
 
 
-def _at_the_tasks_scale(association: Outcome, task: Task) -> Outcome:
+def _at_the_tasks_scale(association: Outcome, wanted: float) -> Outcome:
     """The assay knows no scale but the model's own, so it would count a response that is nothing to the task."""
-    if not association.verdict or abs(association.data.response[0]) > 0.01 * task.example.typical_level:
+    if not association.verdict or abs(association.data.response[0]) > 0.01 * wanted:
         return association
-    return saying(replace(association, verdict=False), "the response is under 1% of what the task asks for")
+    detail = "pairing does change the response, but that stays under 1% of what the task asks for"
+    return replace(association, verdict=False, detail=detail, figures={})
 
 
 def _conditioning(network: Network, core: Network, task: Task, evaluator: Evaluator) -> Conditioning | None:
@@ -105,7 +106,7 @@ def _conditioning(network: Network, core: Network, task: Task, evaluator: Evalua
             for each in (cue.species, *roles.other_cues)
             for motif in find_motifs(core, each, reinforcer.species, roles.output)
         ],
-        _at_the_tasks_scale(association_alone(network, design, evaluator), task),
+        _at_the_tasks_scale(association_alone(network, design, evaluator), roles.level),
         elicitation(evaluator.simulator(network), task),
     )
     if not observed:

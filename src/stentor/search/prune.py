@@ -111,9 +111,6 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, evaluator: E
     too_stiff = judge(start) == np.inf
     measure = judge.accurately if too_stiff else judge
     whole = measure(start)
-    if judge.estimates_skill and whole > 1:
-        # Removing everything would raise its skill, and leave nothing of it to explain.
-        return Pruned((network,))
     limit = limit_after(whole, 0.88)
     refits = settings.rule == "refit" and not too_stiff
 
@@ -167,6 +164,8 @@ def prune_greedily(network: Network, task: Task, settings: Pruning, evaluator: E
         referee.accurately(path[-1].candidate) <= limit and guard.confirms(path[-1].candidate)
     ):
         path.pop()
+    if judge.estimates_skill and whole > 1 and not path[-1].candidate.size:
+        return Pruned((network,))  # An empty core would leave nothing to explain.
     smaller_networks = (
         replace(stage.candidate.network(), name=network.name, units=network.units) for stage in path[1:]
     )

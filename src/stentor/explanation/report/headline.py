@@ -29,7 +29,9 @@ def finding(evidence: Explanation) -> list[str]:
     core_verdict = evidence.core_score.verdict
     sizes = f"It has {evidence.network.size_in_words}. "
     sizes += f"Its core has {evidence.core.size_in_words}, with {evidence.core_score}"
-    if core_verdict:
+    if evidence.core is evidence.network and (evidence.score.skill or 0) < 0:
+        sizes = f"It has {evidence.network.size_in_words}. With a skill below 0, it is left as its own core"
+    elif core_verdict:
         sizes += ", and passes the test" if core_verdict.passed else ", and fails the test"
     said = [*_headline(evidence), f"{sizes}."]
     if task.test.left_out:
