@@ -67,9 +67,9 @@ def on_a_core_each(work, jobs):
     """So that no library's own threads take the other core."""
     context = multiprocessing.get_context("spawn")
     cores = context.Queue()
-    for core in sorted(os.sched_getaffinity(0))[:2]:
+    for core in (usable := sorted(os.sched_getaffinity(0))[:2]):
         cores.put(core)
-    with context.Pool(2, _pin, (cores,)) as pool:
+    with context.Pool(len(usable), _pin, (cores,)) as pool:
         return pool.starmap(work, jobs, 1)
 
 
@@ -120,13 +120,19 @@ def _tuned(method):
     return choices[means.argmax()]
 
 
+def curves_of(method):
+    """Kept in a table; delete it to measure afresh."""
+    path = OUT / f"{method}-curves.csv"
+    if not path.exists():
+        settings = _tuned(method)
+        jobs = [(method, name, seed, settings) for name, seed in product(HARDEST, SEEDS[:3])]
+        pd.concat(map(pd.DataFrame, on_a_core_each(_rival, jobs))).to_csv(path, index=False)
+    return pd.read_csv(path)
+
+
 def rivals():
     """Times are in core seconds, and each rival has a core to itself, so none loses by scaling badly."""
-    tuned = {method: _tuned(method) for method in RIVALS}
-    jobs = [(method, name, seed, tuned[method]) for method, name, seed in product(RIVALS, HARDEST, SEEDS[:3])]
-    curves = pd.concat(
-        [pd.read_csv(OUT / "default-curves.csv"), *map(pd.DataFrame, on_a_core_each(_rival, jobs))]
-    )
+    curves = pd.concat([pd.read_csv(OUT / "default-curves.csv"), *map(curves_of, RIVALS)])
     curves.to_csv(OUT / "curves.csv", index=False)
     reached = curves.assign(core_seconds=curves.core_seconds.where(curves.skill >= 0.9, np.inf))
     runs = reached.groupby(["task", "method", "seed"]).core_seconds.min()
