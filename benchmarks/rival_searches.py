@@ -121,9 +121,8 @@ def gradient_descent(task, seed, seconds, species, rate, penalty):
 
     @jax.jit
     def improved(values, means, squares, turn, grid):
-        slopes = jax.tree.map(
-            lambda each: jnp.nan_to_num(each / (jnp.linalg.norm(each) + 1e-9)), jax.grad(loss)(values, grid)
-        )
+        error, slopes = jax.value_and_grad(loss)(values, grid)
+        slopes = jax.tree.map(lambda each: jnp.nan_to_num(each / (jnp.linalg.norm(each) + 1e-9)), slopes)
         means = jax.tree.map(lambda old, new: 0.9 * old + 0.1 * new, means, slopes)
         squares = jax.tree.map(lambda old, new: 0.99 * old + 0.01 * new**2, squares, slopes)
         pace = rate * jnp.sqrt(1 - 0.99**turn) / (1 - 0.9**turn)
@@ -132,7 +131,7 @@ def gradient_descent(task, seed, seconds, species, rate, penalty):
             # Steps grow with the value, so that slow and fast reactions can both be tuned.
             return jnp.clip(value - pace * (value + 0.01) * mean / (jnp.sqrt(square) + 1e-9), 0, 60)
 
-        return jax.tree.map(moved, values, means, squares), means, squares
+        return jax.tree.map(moved, values, means, squares), means, squares, error
 
     def network(rates, initial):
         sides = [side(*(names[each] for each in pair if each < species)) for pair in pairs]
@@ -153,11 +152,16 @@ def gradient_descent(task, seed, seconds, species, rate, penalty):
     means = squares = jax.tree.map(jnp.zeros_like, values)
     jax.block_until_ready(improved(values, means, squares, 1, grids[0]))
     began, leaders, turn = time.perf_counter(), [], 0
+    errors, best = [], np.inf
     while time.perf_counter() - began < seconds:
         turn += 1
-        values, means, squares = improved(values, means, squares, turn, grids[turn % len(grids)])
         now = jax.device_get(values)
-        leaders.append((time.perf_counter() - began, lambda now=now: network(*now)))
+        values, means, squares, error = improved(values, means, squares, turn, grids[turn % len(grids)])
+        # Adam wanders, so the leader is the one with the best recent errors.
+        errors.append(float(error))
+        if (recent := np.mean(errors[-min(16, len(grids)) :])) < best:
+            best = recent
+            leaders.append((time.perf_counter() - began, lambda now=now: network(*now)))
     return leaders
 
 
@@ -168,6 +172,6 @@ def _grid(**choices):
 RIVALS = {
     "the paper's method": (paper, _grid(sigma=(0.02, 0.05, 0.1), population=(30, 100))),
     "CMA-ES": (cma_es, _grid(sigma=(0.7, 1.5), protocols=(3, 6, 12))),
-    "gradient descent": (gradient_descent, _grid(species=(5, 7), rate=(0.03, 0.1, 0.25), penalty=(1e-4,))),
+    "gradient descent": (gradient_descent, _grid(species=(5, 7), rate=(0.01, 0.03, 0.06), penalty=(1e-4,))),
 }
 """Each with the settings among which it is tuned."""

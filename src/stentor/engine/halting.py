@@ -4,13 +4,13 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 
 import numpy as np
 
 from stentor.errors import TimeLimitError
 from stentor.support.arrays import Ints
-from stentor.support.workers import Workers
+from stentor.support.workers import Workers, in_a_thread
 
 NEVER = np.zeros(1, np.int64)
 
@@ -32,15 +32,7 @@ def run_until[Job, Done](
     if deadline == math.inf and threading.current_thread() is not threading.main_thread():
         return work(NEVER)
     halt = np.zeros(1, np.int64)
-    outcome = Future[list[Done]]()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work(halt))
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
+    outcome = in_a_thread(lambda: work(halt))
     try:
         while not wait([outcome], min(0.2, max(0.0, deadline - time.monotonic()))).done:
             require_time_left(deadline)

@@ -1,5 +1,6 @@
 """`stentor.evolve`."""
 
+from importlib import import_module
 from typing import Any
 
 from stentor.engine.evaluator import Evaluator
@@ -12,7 +13,7 @@ from stentor.explanation.specimen import SearchRecord
 from stentor.support.files import PathLike
 from stentor.support.progress import Progress, interruptible, silent
 from stentor.support.run_folder import RunFolder, new_folder
-from stentor.support.workers import threads, worker_count
+from stentor.support.workers import in_a_thread, threads, worker_count
 from stentor.tasks.catalog import TaskLike, task_from_recipe
 from stentor.tasks.task import Task
 
@@ -94,6 +95,9 @@ def _complete(
 ) -> Result:
     with threads(workers) as pool, interruptible() as interrupt:
         result = Result(run.run(pool, progress, folder, interrupt), workers)
+    if folder and report:
+        # Loading what draws the report takes one core, and scoring leaves some free.
+        in_a_thread(lambda: import_module("stentor.explanation.explain"))
     if folder:
         progress("scoring and pruning the winner", None)
         result.save(folder)

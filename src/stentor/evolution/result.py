@@ -139,14 +139,17 @@ class Result:
         """The winner comes first, so that a second Ctrl-C cannot cost it."""
         for suffix in ("xml", "ant", "json"):
             save(self.best, folder.path / f"best.{suffix}", overwrite=True)
-        save(replace(self.core, name=f"{self.best.name} core"), folder.path / "core.xml", overwrite=True)
+        with threads(self.workers) as pool:
+            scored_front = pool.start(lambda: self.front)
+            save(replace(self.core, name=f"{self.best.name} core"), folder.path / "core.xml", overwrite=True)
+            front = scored_front()
         (folder.path / "front").mkdir(exist_ok=True)
         for outdated in folder.path.glob("front/*-reactions.xml"):
             outdated.unlink()
-        files = [f"front/{size}-reactions.xml" for size in self.front.reactions]
-        for name, network in zip(files, self.front.network, strict=True):
+        files = [f"front/{size}-reactions.xml" for size in front.reactions]
+        for name, network in zip(files, front.network, strict=True):
             save(network, folder.path / name, overwrite=True)
-        write_csv(self.front.drop(columns="network").assign(file=files), folder.path / "front.csv")
+        write_csv(front.drop(columns="network").assign(file=files), folder.path / "front.csv")
         folder.write_json("result.json", "result", self._data())
 
     def _data(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Every analysis of one network on one task, gathered."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import pandas as pd
 
@@ -83,7 +84,8 @@ def _at_the_tasks_scale(association: Outcome, wanted: float) -> Outcome:
     return replace(association, verdict=False, detail=detail, figures={})
 
 
-def _conditioning(network: Network, core: Network, task: Task, evaluator: Evaluator) -> Conditioning | None:
+def _conditioning(network: Network, task: Task, evaluator: Evaluator) -> Conditioning | None:
+    """Without the motifs, which must wait for the core."""
     if (roles := roles_of(task)) is None:
         return None
     cue, reinforcer, observed = roles.cue, roles.reinforcer, task.observed
@@ -101,11 +103,7 @@ def _conditioning(network: Network, core: Network, task: Task, evaluator: Evalua
     )
     conditioning = Conditioning(
         roles,
-        [
-            motif
-            for each in (cue.species, *roles.other_cues)
-            for motif in find_motifs(core, each, reinforcer.species, roles.output)
-        ],
+        [],
         _at_the_tasks_scale(association_alone(network, design, evaluator), roles.level),
         elicitation(evaluator.simulator(network), task),
     )
@@ -126,20 +124,41 @@ def _conditioning(network: Network, core: Network, task: Task, evaluator: Evalua
     )
 
 
+def _with_motifs(conditioning: Conditioning, core: Network) -> Conditioning:
+    roles = conditioning.roles
+    motifs = [
+        motif
+        for cue in (roles.cue.species, *roles.other_cues)
+        for motif in find_motifs(core, cue, roles.reinforcer.species, roles.output)
+    ]
+    return replace(conditioning, motifs=motifs)
+
+
+def _can_be_moved(network: Network, task: Task) -> bool:
+    return network.is_set_by_species and set(network.ids).issuperset(task.ports)
+
+
 def gather_evidence(specimen: Specimen, evaluator: Evaluator, search: SearchRecord | None) -> Explanation:
-    scores = specimen.score, specimen.core_score
-    task, pruned = specimen.task, specimen.pruned
-    network, core = specimen.network, specimen.core
+    network, task, score = specimen.network, specimen.task, specimen.score
+    # What concerns the whole network goes on while it is pruned, which uses one core most of the time.
+    start = evaluator.workers.start
+    by_molecule_count = start(lambda: stress.skill_by_molecule_count(network, task, evaluator))
+    by_rate_error = start(lambda: stress.skill_by_rate_error(network, task, evaluator))
+    of_whole = partial(_conditioning, network, task, evaluator)
+    whole_conditioning = start(of_whole) if _can_be_moved(network, task) else of_whole
+    scores = score, specimen.core_score
+    pruned, core = specimen.pruned, specimen.core
     path = trial(pruned.path, task, task.batch(24 if task.parts else 96, Purpose.REPORTING), evaluator)
     memory, conditioning, left_out = None, None, ""
     shown: list[Course] = []
-    if roles_of(task) and not (core.is_set_by_species and set(core.ids).issuperset(task.ports)):
+    if roles_of(task) and not _can_be_moved(core, task):
         left_out = "they move species' levels, and this model also depends on time or on what is no species"
     else:
         try:
             memory = find_memory(core, task, evaluator)
             shown = pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1]), evaluator)
-            conditioning = _conditioning(network, core, task, evaluator)
+            conditioning = whole_conditioning()
+            conditioning = conditioning and _with_motifs(conditioning, core)
         except SolverError as error:
             # These go far beyond the task, where a network that conserves nothing may blow up.
             memory = None
@@ -166,8 +185,8 @@ def gather_evidence(specimen: Specimen, evaluator: Evaluator, search: SearchReco
             }
         ),
         memory,
-        stress.skill_by_rate_error(network, task, evaluator),
-        stress.skill_by_molecule_count(network, task, evaluator),
+        by_rate_error(),
+        by_molecule_count(),
         courses(evaluator.simulator(network), shown_series(task), task.inputs, task.outputs),
         shown,
         conditioning,

@@ -8,6 +8,7 @@ from stentor.chemistry.genome import Genome
 from stentor.engine.evaluator import Evaluator
 from stentor.engine.fast import LANES, Effort
 from stentor.search.attack import Attacker, Damage, Lesson, remembered
+from stentor.search.bounded_step import bounded_step
 from stentor.search.loss import Loss, rate_errors
 from stentor.search.state import Member
 from stentor.tasks.task import Purpose, Task
@@ -44,6 +45,7 @@ class Judge:
         for variants in (2, LANES):
             self._checking.residuals(genome, np.repeat(genome.values[:, None], variants, axis=1))
         self._checking.accurately(genome)
+        bounded_step(np.eye(1), *np.zeros((4, 1)))
 
     def measured(self, genome: Genome, lessons: tuple[Lesson, ...] = ()) -> Member:
         """Until it is attacked, it is taken to fail."""

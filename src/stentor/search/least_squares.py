@@ -7,6 +7,7 @@ import numpy as np
 
 from stentor.candidates.candidate import Candidate
 from stentor.engine.fast import LANES
+from stentor.search.bounded_step import bounded_step
 from stentor.search.loss import Loss
 from stentor.support.arrays import Floats, Ints
 
@@ -62,7 +63,7 @@ class Refinement[Fitted: Candidate]:
         self._upper = knobs.encode(knobs.upper)
         self._point = knobs.encode(start.values[knobs.places])
         self._reuses = measure.cost_of_derivatives >= _WORTH_REUSING
-        self._damping = 0.03
+        self._damping = 0.06
         self._jacobians = 0 if sway is None else _FULL_EVERY - 1
         self._has_moved = self._is_stale = False
         self.sway = np.zeros(len(self._point)) if sway is None else sway.copy()
@@ -77,8 +78,7 @@ class Refinement[Fitted: Candidate]:
 
     @property
     def damping(self) -> float:
-        """Relative to the loss, with a floor that keeps the equations solvable."""
-        return float(self._damping * self.loss + 1e-10 * self._curvature.diagonal().max() + 1e-200)
+        return self._damping * self.loss + self._least_damping
 
     def run(self, steps: int, least_gain: float = 0.0) -> Refinement[Fitted]:
         """Stops early after two accepted steps in a row that each gain less than this share of the loss."""
@@ -145,6 +145,8 @@ class Refinement[Fitted: Candidate]:
             self._is_stale = False
             self.sway *= 0.3
         self._curvature = self.jacobian.T @ self.jacobian
+        # This keeps the equations solvable.
+        self._least_damping = 1e-10 * float(self._curvature.diagonal().max(initial=0)) + 1e-200
 
     def _try_several(self) -> None:
         if self._is_stale:
@@ -156,23 +158,46 @@ class Refinement[Fitted: Candidate]:
                 break
             failures = 0 if self._try(_NO_KNOBS) else failures + 1
 
-    def _proposal(self) -> tuple[Floats, float]:
+    def price_of_zeroing(self, knob: int) -> float:
+        """The share by which the linear model expects the loss to rise, once the other values have adjusted."""
+        return -self._proposal(knob)[1] / (self.loss + 1e-200)
+
+    def try_zeroing(self, knob: int, price: float) -> bool:
+        """Holds a knob at zero from now on, if that raises the loss by no more than this share."""
+        knobs, step = self._knobs, self._proposal(knob)[0]
+        point = self._point + step
+        point[knob] = np.log(knobs.offset[knob])
+        self._knobs = knobs._replace(lower=np.where(np.arange(len(point)) == knob, 0.0, knobs.lower))
+        solved = self._solve(point, _NO_KNOBS, np.inf)
+        if not (solved and solved[0] @ solved[0] <= (1 + price) * self.loss):
+            self._knobs = knobs
+            return False
+        self._lower[knob] = self._upper[knob] = point[knob]
+        self._move_to(point, solved[0])
+        return True
+
+    def _move_to(self, point: Floats, residuals: Floats) -> None:
+        self._point, self._residuals, self.loss = point, residuals, float(residuals @ residuals)
+        self._has_moved, self._is_stale = True, self._reuses
+
+    def _proposal(self, zeroed: int | None = None) -> tuple[Floats, float]:
         """A step, and the gain that the linear model promises for it."""
         point, gradient = self._point, self._residuals @ self.jacobian
-        at_bottom, at_top = point <= self._lower + 1e-9, point >= self._upper - 1e-9
-        free = ~np.where(gradient > 0, at_bottom, at_top)
-        damping = self.damping
-        system = self._curvature * np.outer(free, free)
-        system.flat[:: len(point) + 1] += damping
-        step = np.linalg.solve(system, -gradient * free)
-        step *= min(1, _LONGEST_STEP / (np.abs(step).max() + 1e-300))
-        step = np.minimum(np.maximum(point + step, self._lower), self._upper) - point
-        self.sway += np.abs(step) * np.sqrt(self._curvature.diagonal() + damping)
+        own = self._curvature.diagonal()
+        # Part of the way to Marquardt's scaling, so that a value with little effect can still move far.
+        damping = self._damping * self.loss * (own / (self.loss + 1e-200) + 1e-3) ** 0.3 + self._least_damping
+        least = np.maximum(self._lower - point, -_LONGEST_STEP)
+        most = np.minimum(self._upper - point, _LONGEST_STEP)
+        if zeroed is not None:
+            # A slow reaction's effect is linear in its rate, and by that measure zero lies this far away.
+            least[zeroed] = most[zeroed] = self._knobs.offset[zeroed] * np.exp(-point[zeroed]) - 1
+        step = bounded_step(self._curvature, damping, gradient, least, most)
         return step, -float(2 * gradient @ step + step @ self._curvature @ step)
 
     def _try(self, knobs: Ints) -> bool:
         """One step, with new derivatives by these knobs if it is accepted."""
         step, promised = self._proposal()
+        self.sway += np.abs(step) * np.sqrt(self._curvature.diagonal() + self.damping)
         solved = self._solve(self._point + step, knobs, self.loss) if promised > 1e-7 * self.loss else None
         loss = float(solved[0] @ solved[0]) if solved else np.inf
         if solved and loss < (2 if self._reuses else 1) * self.loss:
@@ -187,6 +212,5 @@ class Refinement[Fitted: Candidate]:
             self.finished |= self._damping > 1e3 and not self._is_stale
             return False
         self._damping *= max(1 / 4, 1 - (2 * min(1, (self.loss - loss) / promised) - 1) ** 3)
-        self._point, self._residuals, self.loss = self._point + step, solved[0], loss
-        self._has_moved, self._is_stale = True, self._reuses
+        self._move_to(self._point + step, solved[0])
         return True

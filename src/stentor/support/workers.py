@@ -1,9 +1,10 @@
 """Threads for compiled kernels, which release the interpreter lock."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -21,6 +22,20 @@ def worker_count(asked: int | None) -> int:
     if not 1 <= asked <= MOST_WORKERS:
         raise StentorError(f"workers: give a number from 1 to {MOST_WORKERS}, got {asked}")
     return asked
+
+
+def in_a_thread[Done](work: Callable[[], Done]) -> Future[Done]:
+    """The thread does not keep the program from ending."""
+    outcome = Future[Done]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome
 
 
 @dataclass(frozen=True)
@@ -42,6 +57,10 @@ class Workers:
         pool = self.available.pool
         return list(pool.map(work, jobs) if pool and len(jobs) > 1 else map(work, jobs))
 
+    def start[Done](self, work: Callable[[], Done]) -> Callable[[], Done]:
+        """Gives what waits for the outcome, and with one core does the work. The work may itself map."""
+        return in_a_thread(work).result if self.available.pool else work
+
     def map_short[Job, Done](self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
         """For jobs so short that handing each to a thread would cost as much as doing it."""
         size = max(1, -(-len(jobs) // self.count))
@@ -60,8 +79,19 @@ def enlist() -> None:
 
 
 @contextmanager
+def _taking_turns() -> Iterator[None]:
+    """By default a thread that is back from a kernel may wait 5 ms for the interpreter, longer than its next takes."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(min(usual, 3e-4))
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
+
+
+@contextmanager
 def threads(asked: int | None) -> Iterator[Workers]:
     count = worker_count(asked)
     # BLAS threads would compete with ours, and their number can change how sums round.
-    with threadpool_limits(1), ThreadPoolExecutor(count, initializer=enlist) as pool:
+    with threadpool_limits(1), _taking_turns(), ThreadPoolExecutor(count, initializer=enlist) as pool:
         yield Workers(count, pool if count > 1 else None)
