@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,22 +15,6 @@ from stentor.search.loss import Loss
 from stentor.search.pricing import with_best_addition
 from stentor.search.shedding import without_idle_reactions
 from stentor.support.arrays import Floats
-
-_STILL_WORKS = 1.3
-"""The most by which a change may multiply the loss, before any fitting, and count as harmless."""
-
-
-class _Bars(NamedTuple):
-    """A child's loss over its parent's must be under these, after a few steps of its fit and at the end."""
-
-    early: float
-    late: float
-
-
-_ON_FIXED_PROTOCOLS = _Bars(1.1, 1.1)
-_ON_RANDOM_PROTOCOLS = _Bars(0.93, 0.88)
-"""A child has been fitted to the very protocols on which it is compared, and its parent has not."""
-_FOR_A_SMALLER_CHILD = _Bars(1.5, 1.5)
 
 
 @dataclass(frozen=True)
@@ -93,44 +76,34 @@ class Breeder:
         options.sort(key=lambda genome: self.loss(genome, self.quick))
         if not options:
             return None
-        child = options[min(int(self.rng.expovariate(1.0)), len(options) - 1)]
-        return self._settle(parent, child, _FOR_A_SMALLER_CHILD)
+        return self._settle(parent, options[min(int(self.rng.expovariate(1.0)), len(options) - 1)], 1.5)
 
     def extend(self, parent: Genome) -> Genome | None:
         child = with_best_addition(self._fit(parent, self.fair, self._sway(parent)), self.rng)
-        return child and self._settle(parent, child, self._bars)
+        return child and self._settle(parent, child, 1.0)
 
     def recruit(self, parent: Genome) -> Genome | None:
         """A new species does nothing until one reaction makes it and another uses it, so both come at once."""
         child = with_best_addition(self._fit(parent, self.quick), self.rng, recruits=True)
-        return child and self._screen(parent, child, self.loss(parent, self.quick))
+        return child and self._screen(parent, child)
 
     def vary(self, parent: Genome) -> Genome | None:
-        child, level = neighbour(parent, self.rng), self.loss(parent, self.quick)
-        if self.loss(child, self.quick) < _STILL_WORKS * level:
-            # Any such child would beat its parent once fitted to so few protocols, so that would tell nothing.
-            return self._settle(parent, child, self._bars)
-        return self._screen(parent, child, level)
+        return self._screen(parent, neighbour(parent, self.rng))
 
-    @property
-    def _bars(self) -> _Bars:
-        return _ON_RANDOM_PROTOCOLS if self.quick.task.is_random else _ON_FIXED_PROTOCOLS
-
-    def _screen(self, parent: Genome, child: Genome, level: float) -> Genome | None:
-        """`level` is the parent's quick loss."""
+    def _screen(self, parent: Genome, child: Genome) -> Genome | None:
+        level = self.loss(parent, self.quick)
         fit = self._fit(child, self.quick).run(3)
         for slack in (2.5, 1.3):
             if fit.loss < slack * level:
                 fit.run(4, 0.02)
-        return self._settle(parent, fit.best, self._bars, fit.sway) if fit.loss < 0.9 * level else None
+        return self._settle(parent, fit.best, 1.1, fit.sway) if fit.loss < 0.9 * level else None
 
     def _settle(
-        self, parent: Genome, child: Genome, bars: _Bars, sway: Floats | None = None
+        self, parent: Genome, child: Genome, slack: float, sway: Floats | None = None
     ) -> Genome | None:
-        level = self.loss(parent, self.fair)
         fit = self._fit(child, self.fair, self._sway(child) if sway is None else sway).run(3)
-        if not (fit.loss < bars.early * level and fit.run(6, 0.01).loss < bars.late * level):
+        if not fit.loss < slack * self.loss(parent, self.fair):
             return None
         # A reaction may serve the task's test alone, which training seldom sees.
         spares_old_reactions = self.fair.task.test and self.rng.random() < 0.5
-        return without_idle_reactions(fit, parent.size if spares_old_reactions else 0)
+        return without_idle_reactions(fit.run(6, 0.01), parent.size if spares_old_reactions else 0)
