@@ -6,9 +6,12 @@ import threading
 import time
 from contextlib import closing
 
+import pytest
+
 import stentor
 from stentor.support import crew
 from stentor.support.crew import Crew
+from stentor.support.workers import threads
 
 
 def where(_):
@@ -55,3 +58,13 @@ def test_a_process_that_may_not_start_others_stays_on_threads(monkeypatch):
     monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
     with closing(Crew(2, where, lambda: where)) as team:
         assert places_of_a_few_jobs(team) == {os.getpid()}
+
+
+def test_work_that_is_started_runs_beside_its_caller_and_hands_on_its_error():
+    meeting = threading.Barrier(2, timeout=30)
+    with threads(2) as workers:
+        outcome = workers.start(lambda: (meeting.wait(), workers.map(abs, [-1, -2]))[1])
+        meeting.wait()
+        assert outcome() == [1, 2]
+        with pytest.raises(ZeroDivisionError):
+            workers.start(lambda: 1 / 0)()

@@ -34,7 +34,7 @@ _WORTH_CONFIRMING = 0.02
 _FRONT_SHARE = 0.06
 _MOVES = {
     "polish": 0.03,
-    "extend": 0.15,
+    "extend": 0.25,
     "shrink": 0.12,
     "recruit": 0.25,
     "vary": 0.55,

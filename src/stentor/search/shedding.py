@@ -3,7 +3,7 @@
 from stentor.chemistry.genome import Genome
 from stentor.search.least_squares import Refinement
 
-_SHARE_OF_ITS_COST = 0.5
+_SHARE_OF_ITS_COST = 0.25
 """A reaction goes if it earns less than this. One that earns a little more may yet grow into something."""
 _MOST_MISSES = 2
 
