@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 
-from common import describe_machine, show
+from common import describe_machine, show, target
 from imported import imported
 
 import stentor
@@ -38,7 +38,7 @@ if __name__ == "__main__":
         "assay fifteen.xml --stimulus S --control C --output O": lambda: stentor.assay(
             "fifteen.xml", **named
         ),
-        "evolve non-clocked --seconds 2": lambda: stentor.evolve("non-clocked", seconds=2).score,
+        "evolve non-clocked --seconds 10": lambda: stentor.evolve("non-clocked", seconds=10).score,
         "baldwin": stentor.run_baldwin,
         "baldwin --runs 1000": lambda: stentor.run_baldwin(runs=1000),
         "sweep baldwin --vary trials=100,1000": lambda: stentor.sweep("baldwin", {"trials": [100, 1000]}),
@@ -55,3 +55,6 @@ if __name__ == "__main__":
             }
         )
     show("Seconds. The library calls write no files.", rows)
+    seconds = {row["command"]: row["command_s"] for row in rows}
+    target("evolve --seconds 10, in all", seconds["evolve non-clocked --seconds 10"], at_most=14)
+    target("explain on 15 reactions", seconds["explain fifteen.xml --task non-clocked"], at_most=4)

@@ -94,6 +94,15 @@ def fixed_steps():
     target("time at 10× the reactions and 10× the steps, over 100× the usual", large / usual / 100, at_most=1)
 
 
+def _loosest(is_exact_enough):
+    """To within 15%, by bisection."""
+    tight, loose = 1e-4, 1.0
+    while loose > 1.15 * tight:
+        middle = (tight * loose) ** 0.5
+        tight, loose = (middle, loose) if is_exact_enough(middle) else (tight, middle)
+    return tight
+
+
 def adaptive():
     """A pass of the default search: 32 variants on 12 protocols. Each rival is made just as exact."""
     batch, factors = TASK.thin(TASK.batch(12, Purpose.TRAINING), 3.0), np.linspace(1, 1.01, LANES)
@@ -116,11 +125,10 @@ def adaptive():
         }
         for solver in ("Heun", "Bosh3", "Tsit5"):
             theirs = rivals.with_diffrax(network, batch, factors, solver)
-            tolerance = next(
-                each for each in np.geomspace(0.3, 3e-5, 9) if error_of(theirs(each)) <= row["error"]
-            )
+            tolerance = _loosest(lambda each: error_of(theirs(each)) <= row["error"])
             row[f"vs_{solver}"] = 1e3 * best_time(partial(theirs, tolerance), 2) / row["ours_ms"]
         rows.append(row)
+        print(row, flush=True)
     show("Adaptive steps against diffrax with vmap", rows)
     ratios = [value for row in rows for name, value in row.items() if name.startswith("vs_")]
     target("the least ratio", min(ratios), at_least=10)

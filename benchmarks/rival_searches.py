@@ -18,6 +18,7 @@ from stentor.engine.evaluator import Evaluator
 from stentor.engine.fast import LANES, Effort
 from stentor.evolution.plan import plan_run
 from stentor.evolution.run import evolution
+from stentor.search.judging import Judge
 from stentor.search.loss import Loss
 from stentor.support.workers import threads
 from stentor.tasks.task import Purpose
@@ -44,14 +45,15 @@ def paper(task, seed, seconds, **settings):
 
 
 def cma_es(task, seed, seconds, sigma, protocols):
-    """Restarts on one random structure after another, with the default search's loss and its lanes."""
+    """Restarts on one random structure after another, with the default search's loss, lanes and choosing protocols."""
     import cma
 
     rng, leaders, best = Random(seed), [], np.inf
     chemistry = chemistry_for(task, ChemistrySettings())
     batch = task.thin(task.batch(protocols, Purpose.TRAINING, seed), 3.0)
     loss = Loss(task, batch, Evaluator(), Effort(0.05))
-    loss(founder(chemistry, rng))
+    judge = Judge(task, seed, 0.0, Evaluator())
+    judge.warm_up(founder(chemistry, rng))
     began = time.perf_counter()
     while time.perf_counter() - began < seconds:
         genome = founder(chemistry, rng)
@@ -62,8 +64,10 @@ def cma_es(task, seed, seconds, sigma, protocols):
             "verbose": -9,
             "tolfun": 5e-3,
             "maxiter": 100,
+            "bounds": [knobs.encode(knobs.lower), knobs.encode(knobs.upper)],
         }
         strategy = cma.CMAEvolutionStrategy(knobs.encode(genome.values[knobs.places]), sigma, options)
+        record = 1.5 * best
         while not strategy.stop() and time.perf_counter() - began < seconds:
             points = strategy.ask()
             values = np.repeat(genome.values[:, None], len(points), axis=1)
@@ -72,11 +76,11 @@ def cma_es(task, seed, seconds, sigma, protocols):
                 break
             losses = np.square(residuals).sum(axis=0)
             strategy.tell(points, losses.tolist())
-            if losses.min() < best:
-                best = losses.min()
-                leaders.append(
-                    (time.perf_counter() - began, genome.with_values(values[:, losses.argmin()]).network)
-                )
+            if losses.min() < 0.97 * record:
+                record, claimant = losses.min(), genome.with_values(values[:, losses.argmin()])
+                if (unseen := judge.choosing(claimant)) < best:
+                    best = unseen
+                    leaders.append((time.perf_counter() - began, claimant.network))
     return leaders
 
 
@@ -171,7 +175,7 @@ def _grid(**choices):
 
 RIVALS = {
     "the paper's method": (paper, _grid(sigma=(0.02, 0.05, 0.1), population=(30, 100))),
-    "CMA-ES": (cma_es, _grid(sigma=(0.7, 1.5), protocols=(3, 6, 12))),
+    "CMA-ES": (cma_es, _grid(sigma=(0.4, 0.8), protocols=(3, 6, 12))),
     "gradient descent": (gradient_descent, _grid(species=(5, 7), rate=(0.01, 0.03, 0.06), penalty=(1e-4,))),
 }
 """Each with the settings among which it is tuned."""

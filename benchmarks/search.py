@@ -23,6 +23,7 @@ import stentor
 from stentor.engine.accurate import Accurate
 from stentor.engine.scoring import reporting_batch, score
 from stentor.evolution.result import Result
+from stentor.support import intervals
 from stentor.support.plots import Plot, legend_below, lines, log_axis, panels
 from stentor.tasks.task import Purpose, Task
 
@@ -121,9 +122,10 @@ def _tuned(method):
 
 
 def curves_of(method):
-    """Kept in a table; delete it to measure afresh."""
     path = OUT / f"{method}-curves.csv"
-    if not path.exists():
+    if path.exists():
+        print(f"{method} is not measured again; delete {path} after any change of code or machine")
+    else:
         settings = _tuned(method)
         jobs = [(method, name, seed, settings) for name, seed in product(HARDEST, SEEDS[:3])]
         pd.concat(map(pd.DataFrame, on_a_core_each(_rival, jobs))).to_csv(path, index=False)
@@ -139,11 +141,12 @@ def rivals():
     times = (
         runs.groupby(["task", "method"]).agg(lambda each: np.quantile(each, 0.5, method="higher")).unstack()
     )
-    show("Median core seconds to skill 0.9", times.reset_index())
+    show("Median core seconds to skill 0.9, of 10 seeds of ours and 3 of each rival", times.reset_index())
     last = curves[curves.core_seconds == CORE_SECONDS[-1]]
     show("Median skill in the end", last.pivot_table("skill", "task", "method", "median").reset_index())
     for name, row in times.iterrows():
-        soonest = min(row.drop("default").min(), CORE_SECONDS[-1])
+        # The last moment at which the best rival was still seen to be short of it.
+        soonest = max(each for each in (0, *CORE_SECONDS) if each < row.drop("default").min())
         target(f"{name}: times sooner than the best rival, at least", soonest / row["default"], at_least=10)
     plot()
 
@@ -173,14 +176,20 @@ def all_five():
     target("seeds that reach 0.9 on each", (table.min(axis=1) >= 0.9).sum(), at_least=3)
 
 
+def _seconds_alone(name):
+    return watched(name, 1, seed=SEEDS[0], evaluations=250_000)[0].seconds
+
+
 def scaling():
     """The thread that hands out jobs and takes them in is the serial part."""
     for name in HARDEST:
-        one = watched(name, 1, seed=SEEDS[0], evaluations=250_000)[0]
+        alone = _seconds_alone(name)
         began = time.thread_time()
         two = watched(name, 2, seed=SEEDS[0], evaluations=250_000)[0]
-        target(f"{name}: two cores over one", one.seconds / two.seconds, at_least=1.9)
-        target(f"{name}: the serial share", (time.thread_time() - began) / one.seconds, at_most=0.03)
+        target(f"{name}: two cores over one", alone / two.seconds, at_least=1.9)
+        target(f"{name}: the serial share", (time.thread_time() - began) / alone, at_most=0.03)
+    apart = np.mean(on_a_core_each(_seconds_alone, [(name,)] * 2))
+    print(f"The machine's own limit, from two such runs at once: {2 * alone / apart:.3g}")
 
 
 class _RawTargets(Task):
@@ -190,10 +199,17 @@ class _RawTargets(Task):
         return batch if purpose == Purpose.REPORTING else raw
 
 
+def _step_cut_short(curvature, damping, gradient, least, most):
+    free = np.where(gradient > 0, least < -1e-9, most > 1e-9)
+    step = np.linalg.solve(curvature * np.outer(free, free) + np.diag(damping), -gradient * free)
+    return np.clip(step, least, most)
+
+
 _PATCHES = {
+    "steps solved within bounds": ("stentor.search.least_squares.bounded_step", _step_cut_short),
+    "shedding": ("stentor.search.breeding.without_idle_reactions", lambda fit, spared=0: fit.best),
     "thinning": ("stentor.tasks.task.Task.has_even_windows", False),
     "reused derivatives": ("stentor.search.least_squares._WORTH_REUSING", np.inf),
-    "prompt outcomes": ("stentor.search.lineages._FEWEST_AT_ONCE", 32),
     "autocatalysis": ("stentor.chemistry.open._DOUBLING", 0.0),
 }
 
@@ -209,7 +225,10 @@ def _ablated(name, seed, without):
         leaders = watched(
             trained_on, 1, lambda run: run.search.moves.pop(without, None), seed=seed, seconds=6
         )[1]
-    return max(0.0, skill_at(task, leaders, np.inf))
+    skill = max(0.0, skill_at(task, leaders, np.inf))
+    return {"task": name, "seed": seed, "without": without, "skill": skill} | {
+        "reactions": len(leaders[-1][1]().conversions) if leaders else np.nan
+    }
 
 
 def ablation():
@@ -220,12 +239,24 @@ def ablation():
         for name, seed, without in product((*HARDEST, *FRESH), SEEDS[:4], parts)
         if name in FRESH or without not in only_open
     ]
-    table = pd.DataFrame(jobs, columns=["task", "seed", "without"]).assign(
-        skill=on_a_core_each(_ablated, jobs)
-    )
+    jobs += product(FRESH, SEEDS[4:], ("nothing", *only_open))
+    table = pd.DataFrame(on_a_core_each(_ablated, jobs))
+    table.to_csv(OUT / "ablation.csv", index=False)
     show(
         "Mean skill after 6 core seconds",
         table.pivot_table("skill", "without", "task", sort=False).reset_index(),
+    )
+    # The floor keeps a task that is all but solved from deciding the mean.
+    table["shortfall"] = np.log(1.005 - table.skill.clip(upper=1))
+    runs = table.set_index(["without", "task", "seed"])[["shortfall", "reactions"]]
+    rows = []
+    for without in parts[1:]:
+        change = (runs.loc[without] - runs.loc["nothing"]).dropna()
+        ratio, low, high = np.exp(intervals.mean(change.shortfall))
+        rows.append((without, len(change), ratio, low, high, change.reactions.mean()))
+    show(
+        "1 − skill over that of the whole search, with its 95% interval",
+        pd.DataFrame(rows, columns=["without", "runs", "ratio", "low", "high", "more_reactions"]),
     )
 
 

@@ -20,7 +20,7 @@ from stentor.model.network import Network
 from stentor.search.prune import Pruned
 from stentor.support.csv_text import write_csv
 from stentor.support.run_folder import RunFolder
-from stentor.support.workers import threads
+from stentor.support.workers import Workers, threads
 from stentor.tasks.verdict import Verdict
 
 _FRONT_PROTOCOLS = 200
@@ -100,6 +100,10 @@ class Result:
     @cached_property
     def front(self) -> pd.DataFrame:
         """The best network of each size, as a table with a `network` column. A tested task adds `passed`."""
+        with threads(self.workers) as pool:
+            return self._scored_front(pool)
+
+    def _scored_front(self, pool: Workers) -> pd.DataFrame:
         task = self.run.task
         members = sorted(self.run.state.front, key=lambda each: each.passed)
         # Sizes can repeat: one that passed outlasts one that did not, and decays do not count.
@@ -108,7 +112,7 @@ class Result:
         winning = self.score
 
         def row(network: Network) -> dict[str, Any]:
-            simulator = self.run.evaluator.simulator(network)
+            simulator = replace(self.run.evaluator, workers=pool).simulator(network)
             is_winner = network == self.best
             scored = winning if is_winner else score(simulator, task, batch)
             low, high = scored.interval or (None, None)
@@ -118,8 +122,7 @@ class Result:
                 listed["passed"] = self.verdict.passed if is_winner else passes(simulator, task)
             return listed | {"network": network}
 
-        with threads(self.workers) as pool:
-            return pd.DataFrame(pool.map(row, [by_size[size] for size in sorted(by_size)]))
+        return pd.DataFrame(pool.map(row, [by_size[size] for size in sorted(by_size)]))
 
     @property
     def history(self) -> pd.DataFrame:
@@ -140,9 +143,9 @@ class Result:
         for suffix in ("xml", "ant", "json"):
             save(self.best, folder.path / f"best.{suffix}", overwrite=True)
         with threads(self.workers) as pool:
-            scored_front = pool.start(lambda: self.front)
+            scored_front = pool.start(lambda: self._scored_front(pool))
             save(replace(self.core, name=f"{self.best.name} core"), folder.path / "core.xml", overwrite=True)
-            front = scored_front()
+            self.front = front = scored_front()
         (folder.path / "front").mkdir(exist_ok=True)
         for outdated in folder.path.glob("front/*-reactions.xml"):
             outdated.unlink()

@@ -145,6 +145,7 @@ def gather_evidence(specimen: Specimen, evaluator: Evaluator, search: SearchReco
     by_molecule_count = start(lambda: stress.skill_by_molecule_count(network, task, evaluator))
     by_rate_error = start(lambda: stress.skill_by_rate_error(network, task, evaluator))
     of_whole = partial(_conditioning, network, task, evaluator)
+    # Where only the core can be moved, this is put off until that is known.
     whole_conditioning = start(of_whole) if _can_be_moved(network, task) else of_whole
     scores = score, specimen.core_score
     pruned, core = specimen.pruned, specimen.core

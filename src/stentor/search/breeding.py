@@ -104,6 +104,6 @@ class Breeder:
         fit = self._fit(child, self.fair, self._sway(child) if sway is None else sway).run(3)
         if not fit.loss < slack * self.loss(parent, self.fair):
             return None
-        # A reaction may serve the task's test alone, which training seldom sees.
+        # A reaction may serve the task's test alone, which training seldom sees. New ones come last.
         spares_old_reactions = self.fair.task.test and self.rng.random() < 0.5
         return without_idle_reactions(fit.run(6, 0.01), parent.size if spares_old_reactions else 0)

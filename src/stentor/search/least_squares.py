@@ -13,6 +13,8 @@ from stentor.support.arrays import Floats, Ints
 
 _NUDGE = 4e-3
 _LONGEST_STEP = 2.0
+_SCALING, _LEAST_INFLUENCE = 0.3, 1e-3
+"""A knob is damped by this power of its influence, so a weak one can still move far. Levenberg has 0, Marquardt 1."""
 _WORTH_REUSING = 3.0
 """Derivatives that cost as much as this many trial points are used for several."""
 _TRIALS_A_JACOBIAN = 6
@@ -78,6 +80,7 @@ class Refinement[Fitted: Candidate]:
 
     @property
     def damping(self) -> float:
+        """That of a knob of middling influence."""
         return self._damping * self.loss + self._least_damping
 
     def run(self, steps: int, least_gain: float = 0.0) -> Refinement[Fitted]:
@@ -158,18 +161,18 @@ class Refinement[Fitted: Candidate]:
                 break
             failures = 0 if self._try(_NO_KNOBS) else failures + 1
 
-    def price_of_zeroing(self, knob: int) -> float:
+    def rise_on_zeroing(self, knob: int) -> float:
         """The share by which the linear model expects the loss to rise, once the other values have adjusted."""
         return -self._proposal(knob)[1] / (self.loss + 1e-200)
 
-    def try_zeroing(self, knob: int, price: float) -> bool:
+    def try_zeroing(self, knob: int, allowed_rise: float) -> bool:
         """Holds a knob at zero from now on, if that raises the loss by no more than this share."""
         knobs, step = self._knobs, self._proposal(knob)[0]
         point = self._point + step
-        point[knob] = np.log(knobs.offset[knob])
+        point[knob] = np.log(knobs.offset[knob])  # The step only says how the others adjust.
         self._knobs = knobs._replace(lower=np.where(np.arange(len(point)) == knob, 0.0, knobs.lower))
         solved = self._solve(point, _NO_KNOBS, np.inf)
-        if not (solved and solved[0] @ solved[0] <= (1 + price) * self.loss):
+        if not (solved and solved[0] @ solved[0] <= (1 + allowed_rise) * self.loss):
             self._knobs = knobs
             return False
         self._lower[knob] = self._upper[knob] = point[knob]
@@ -184,8 +187,8 @@ class Refinement[Fitted: Candidate]:
         """A step, and the gain that the linear model promises for it."""
         point, gradient = self._point, self._residuals @ self.jacobian
         own = self._curvature.diagonal()
-        # Part of the way to Marquardt's scaling, so that a value with little effect can still move far.
-        damping = self._damping * self.loss * (own / (self.loss + 1e-200) + 1e-3) ** 0.3 + self._least_damping
+        influence = own / (self.loss + 1e-200) + _LEAST_INFLUENCE
+        damping = self._damping * self.loss * influence**_SCALING + self._least_damping
         least = np.maximum(self._lower - point, -_LONGEST_STEP)
         most = np.minimum(self._upper - point, _LONGEST_STEP)
         if zeroed is not None:

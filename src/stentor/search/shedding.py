@@ -9,18 +9,18 @@ _MOST_MISSES = 2
 
 
 def without_idle_reactions(fit: Refinement[Genome], spared: int = 0) -> Genome:
-    """The first `spared` reactions stay. The fit's linear model says which to try, and each try is one evaluation."""
+    """The fit's linear model says which to try, at one evaluation each. The first `spared` are not tried."""
     genome = fit.best
     if fit.loss == float("inf"):
         return genome
-    price = _SHARE_OF_ITS_COST * genome.chemistry.cost_of_a_reaction
+    allowed_rise = _SHARE_OF_ITS_COST * genome.chemistry.cost_of_a_reaction
     knob_of = {place - genome.structure.first_rate: knob for knob, place in enumerate(genome.knobs.places)}
     options = [reaction for reaction in genome.removable if reaction >= spared and reaction in knob_of]
     idle, misses = [], 0
-    for reaction in sorted(options, key=lambda each: fit.price_of_zeroing(knob_of[each])):
-        if misses >= _MOST_MISSES or fit.price_of_zeroing(knob_of[reaction]) > price:
+    for reaction in sorted(options, key=lambda each: fit.rise_on_zeroing(knob_of[each])):
+        if misses >= _MOST_MISSES or fit.rise_on_zeroing(knob_of[reaction]) > allowed_rise:
             break
-        if fit.try_zeroing(knob_of[reaction], price):
+        if fit.try_zeroing(knob_of[reaction], allowed_rise):
             idle.append(reaction)
         else:
             misses += 1

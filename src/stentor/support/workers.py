@@ -4,13 +4,16 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from stentor.errors import StentorError
+from stentor.support.arrays import Ints
 
 MOST_WORKERS = 1024
 _this_thread = threading.local()
@@ -44,6 +47,9 @@ class Workers:
 
     count: int = 1
     pool: ThreadPoolExecutor | None = None
+    halt: Ints = field(default_factory=lambda: np.zeros(1, np.int64), compare=False)
+    """Kernels on other threads watch this flag. It is raised when nobody waits for them any more."""
+    started: list[Future[Any]] = field(default_factory=list, compare=False)
 
     @property
     def available(self) -> Workers:
@@ -58,8 +64,14 @@ class Workers:
         return list(pool.map(work, jobs) if pool and len(jobs) > 1 else map(work, jobs))
 
     def start[Done](self, work: Callable[[], Done]) -> Callable[[], Done]:
-        """Gives what waits for the outcome, and with one core does the work. The work may itself map."""
-        return in_a_thread(work).result if self.available.pool else work
+        """Begins work that may itself map, and gives a function to call once for its outcome.
+
+        With one core the work is put off until that call.
+        """
+        if not self.available.pool:
+            return work
+        self.started.append(outcome := in_a_thread(work))
+        return outcome.result
 
     def map_short[Job, Done](self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
         """For jobs so short that handing each to a thread would cost as much as doing it."""
@@ -94,4 +106,11 @@ def threads(asked: int | None) -> Iterator[Workers]:
     count = worker_count(asked)
     # BLAS threads would compete with ours, and their number can change how sums round.
     with threadpool_limits(1), _taking_turns(), ThreadPoolExecutor(count, initializer=enlist) as pool:
-        yield Workers(count, pool if count > 1 else None)
+        workers = Workers(count, pool if count > 1 else None)
+        try:
+            yield workers
+        finally:
+            workers.halt[0] = 1
+            pool.shutdown(cancel_futures=True)
+            wait(workers.started)
+            workers.halt[0] = 0
