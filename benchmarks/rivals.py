@@ -136,6 +136,8 @@ def with_diffrax(network, batch, factors, solver):
 
         def to_next_stop(carried, stop):
             (x, now, step), (time, bolus) = carried, stop
+            # A run that has failed goes no further, or it would use up all its steps at every stop.
+            time = jnp.where(jnp.isfinite(x).all(), time, now)
             solved = diffrax.diffeqsolve(
                 diffrax.ODETerm(slopes),
                 getattr(diffrax, solver)(),
@@ -146,10 +148,10 @@ def with_diffrax(network, batch, factors, solver):
                 factor,
                 stepsize_controller=controller,
                 adjoint=diffrax.ForwardMode(),
-                max_steps=2000,
+                max_steps=500,
                 throw=False,
             )
-            x = solved.ys[0]
+            x = jnp.where(solved.result == diffrax.RESULTS.successful, jnp.maximum(solved.ys[0], 0), jnp.nan)
             usual = (time - now) / jnp.maximum(1, solved.stats["num_accepted_steps"])
             return (x.at[:2].add(bolus), time, jnp.where(time > now, usual, step)), x[2]
 

@@ -78,8 +78,19 @@ def _pin(cores):
     os.sched_setaffinity(0, {cores.get()})
 
 
+def _if_it_passes(result):
+    return result.skill if result.verdict is None or result.verdict.passed else 0.0
+
+
+def sooner(task, seed, leaders, seconds):
+    """A shorter run's winner is the leader at that moment, unless there is a test: a run ends by testing its leaders."""
+    if task.test:
+        return _if_it_passes(stentor.evolve(task, seed=seed, seconds=seconds, workers=2))
+    return skill_at(task, leaders, seconds)
+
+
 def skill():
-    """Goes on from its own tables; delete them to measure afresh. A shorter budget's winner is the leader then."""
+    """Goes on from its own tables; delete them to measure afresh."""
     paths = OUT / "skill.csv", OUT / "default-curves.csv"
     rows, curves = (pd.read_csv(path).to_dict("records") if path.exists() else [] for path in paths)
     for name, seed in list(product(TARGETS, SEEDS))[len(rows) :]:
@@ -87,8 +98,8 @@ def skill():
         run, leaders = watched(task, 2, seed=seed, seconds=max(TARGETS[name]))
         result = Result(run, 2)
         row = {"task": name, "seed": seed, "passed": result.verdict is None or result.verdict.passed}
-        row |= {f"in_{seconds}": skill_at(task, leaders, seconds) for seconds in TARGETS[name]}
-        row |= {f"in_{max(TARGETS[name])}": result.skill, "core_skill": result.core_score.skill}
+        row |= {f"in_{each}": sooner(task, seed, leaders, each) for each in sorted(TARGETS[name])[:-1]}
+        row |= {f"in_{max(TARGETS[name])}": _if_it_passes(result), "core_skill": result.core_score.skill}
         rows.append(row | {"size": len(result.best.conversions), "core_size": len(result.core.conversions)})
         curves += curve(task, seed, "default", leaders, 30, cores=2) if name in HARDEST else []
         for path, table in zip(paths, (rows, curves or [{"task": None}]), strict=True):
