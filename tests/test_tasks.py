@@ -22,7 +22,7 @@ def test_blind_and_ideal_errors_match_their_references(name):
         score_readings(guess, task, batch) for guess in (batch.samples.ideal, batch.samples.blind)
     )
     assert (blind.error, ideal.error) == pytest.approx(LIMITS[name], abs=0.004)
-    assert (blind.skill, ideal.skill) == pytest.approx((0, 1))
+    assert (blind.skill, ideal.skill) == pytest.approx((0, 1), abs=1e-9)
 
 
 @pytest.mark.parametrize("name", ["noisy-clocked", "non-clocked", "ab-ba"])

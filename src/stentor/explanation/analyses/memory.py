@@ -116,7 +116,8 @@ def find_memory(network: Network, task: Task, evaluator: Evaluator) -> Memory:
     evidence["half_life"] = _half_lives(bench, trained, untrained)
     worst = pushes.groupby("species").skill_or_error.min().reindex(network.ids).to_numpy()
     evidence["skill_lost_when_pushed"] = skill_lost(pushes.skill_or_error[0], worst)
-    matters = ~(evidence.skill_lost_when_pushed < 0.3 * max(0, pushes.skill_or_error[0]))
+    skill = max(0, pushes.skill_or_error[0])
+    matters = ~(evidence.skill_lost_when_pushed < 0.3 * skill)
     long_term = (
         matters & (evidence.half_life > quiet) & (carried >= min(LEAST_SHARE, max(0.1, np.max(carried))))
     )
@@ -135,6 +136,8 @@ def find_memory(network: Network, task: Task, evaluator: Evaluator) -> Memory:
                 evidence["trace_carried"] = shares
                 evidence["trace_half_life"] = _half_lives(bench, primed, idle)
                 break
-    short_term = matters & ~long_term & (evidence.trace_carried >= LEAST_SHARE)
+    # A trace may be used so fast that more decay takes only part of it.
+    matters_at_all = ~(evidence.skill_lost_when_pushed < 0.1 * skill)
+    short_term = matters_at_all & ~long_term & (evidence.trace_carried >= LEAST_SHARE)
     evidence["role"] = np.select([long_term, short_term], [LONG_TERM, SHORT_TERM], "")
     return Memory(tuple(evidence.species[long_term]), tuple(evidence.species[short_term]), evidence, pushes)
