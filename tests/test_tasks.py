@@ -61,3 +61,12 @@ def test_the_interval_covers_the_true_skill_about_as_often_as_it_says():
         low, high = score_readings((batch.samples.ideal + 0.5) / 2, task, batch).interval
         covered += low <= 0.75 <= high  # Half way to the posterior leaves a quarter of the squared distance.
     assert covered >= 52
+
+
+def test_a_small_batch_with_nothing_to_score_is_drawn_again():
+    def half_are_empty(rng):
+        times = [1.0] if rng.random() < 0.5 else []
+        return [stentor.Series("", 2, targets={"O": stentor.Targets(times, 1.0)})]
+
+    task = stentor.Task("sparse", ("S",), ("O",), half_are_empty, general_checks=())
+    assert all(len(task.batch(1, Purpose.TRAINING, 0, turn).samples.time) == 1 for turn in range(40))

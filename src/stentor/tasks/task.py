@@ -23,6 +23,7 @@ from stentor.tasks.verdict import Verification
 if TYPE_CHECKING:
     from stentor.tasks.learning import Observed
 
+_MOST_ATTEMPTS = 20
 MOST_PROTOCOLS = 20_000
 
 type Objective = Callable[[Batch, Floats], Floats]
@@ -238,19 +239,27 @@ class Task:
             raise StentorError(f"protocols: give a number from 1 to {MOST_PROTOCOLS:,}, got {count}")
         if seed < 0:
             raise StentorError(f"seed: give zero or more, got {seed}")
+        key = [int(purpose), seed, turn]
+        for attempt in range(1, _MOST_ATTEMPTS + 1):
+            batch = self._drawn(count, key)
+            part = batch.part[batch.samples.series]
+            if np.bincount(part, batch.samples.weight, len(self.parts) or 1).all():
+                return batch
+            # A few random protocols may by chance have nothing to score, as when no stimulus comes.
+            key = [*key[:3], attempt]
+        if not len(batch.samples.time):
+            raise StentorError(f"task '{self.name}' reads no output; give each series some targets")
+        raise StentorError("nothing is scored: give at least one target with a weight above zero")
+
+    def _drawn(self, count: int, key: list[int]) -> Batch:
         series: list[Series] = []
         protocol: list[int] = []
         part: list[int] = []
         for number, task in enumerate(self.parts or (self,)):
-            rng = np.random.default_rng([purpose, seed, turn])
+            rng = np.random.default_rng(key)
             for draw in range(count) if callable(task.protocols) else (-1,):
                 drawn = draw_from(task.protocols, rng)
                 series += drawn
                 protocol += [draw] * len(drawn)
                 part += [number] * len(drawn)
-        batch = flatten(series, self.ports, protocol, part, self.inputs)
-        if not len(batch.samples.time):
-            raise StentorError(f"task '{self.name}' reads no output; give each series some targets")
-        if not np.bincount(batch.part[batch.samples.series], batch.samples.weight).all():
-            raise StentorError("nothing is scored: give at least one target with a weight above zero")
-        return batch
+        return flatten(series, self.ports, protocol, part, self.inputs)
