@@ -83,7 +83,7 @@ def _if_it_passes(result):
 
 
 def sooner(task, seed, leaders, seconds):
-    """A shorter run's winner is the leader at that moment, unless there is a test: a run ends by testing its leaders."""
+    """A shorter run's winner is the leader at that moment, unless the run would end by testing its leaders."""
     if task.test:
         return _if_it_passes(stentor.evolve(task, seed=seed, seconds=seconds, workers=2))
     return skill_at(task, leaders, seconds)
