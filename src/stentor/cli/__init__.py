@@ -1,6 +1,5 @@
 """The command line. Each command parses, calls the library and prints; heavy imports wait until then."""
 
-import gc
 import os
 import sys
 import warnings
@@ -62,6 +61,4 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     warnings.formatwarning = lambda message, *_, **__: f"stentor: warning: {message}\n"
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    status = run()
-    gc.freeze()  # Or Python spends a third of a second collecting what the end of the process frees anyway.
-    sys.exit(status)
+    sys.exit(run())
