@@ -127,16 +127,20 @@ def _choice_numbers(setups: Setups) -> Ints:
 
 def _counts(setups: Setups, evidence: Evidence, allowed: Flags) -> tuple[int, int]:
     choices = _choice_numbers(setups)
-    responds, is_solved = (
-        pd.DataFrame(flags & allowed).groupby(choices).any().to_numpy()
-        for flags in (evidence.responds, np.isfinite(evidence.effect))
+    responds, is_solved, wanted = (
+        pd.DataFrame(flags).groupby(choices).any().to_numpy()
+        for flags in (evidence.responds & allowed, _solved(evidence, allowed), allowed)
     )
-    wanted = pd.DataFrame(allowed).groupby(choices).any().to_numpy()
     return int(responds.sum()), int((wanted & ~is_solved).sum())
 
 
+def _solved(evidence: Evidence, allowed: Flags) -> Flags:
+    """Setups × outputs."""
+    return np.isfinite(evidence.effect) & allowed
+
+
 def _scores(evidence: Evidence, allowed: Flags) -> Floats:
-    return np.where(allowed & evidence.responds & np.isfinite(evidence.effect), evidence.effect, -np.inf)
+    return np.where(evidence.responds & _solved(evidence, allowed), evidence.effect, -np.inf)
 
 
 def _hits(ranges: Ranges, behaviour: Behaviour, setups: Setups, scores: Floats, holds: Flags) -> pd.DataFrame:
@@ -201,7 +205,8 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
     allowed = _allowed(subject, setups, roles, outputs)
     tested, failed = _counts(setups, evidence, allowed)
     is_solved = np.isfinite(evidence.effect).any(axis=1)
-    if failed and not (tested and (np.isfinite(evidence.effect) & allowed).any()):
+    has_a_solved_response = tested > 0 and _solved(evidence, allowed).any()
+    if failed and not has_a_solved_response:
         raise UntestableError("solver failure at every dose")
     if not tested:
         raise UntestableError(
@@ -217,7 +222,7 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
         setups = changed(grid[chosen], trials=trials)
         evidence = behaviour.test(subject, setups, outputs)
         allowed = _allowed(subject, setups, roles, outputs)
-        is_solved[chosen] = (np.isfinite(evidence.effect) & allowed).any(axis=1)
+        is_solved[chosen] = _solved(evidence, allowed).any(axis=1)
         if not is_solved[chosen[0]] and not (evidence.holds & allowed).any():
             raise UntestableError("solver failure at the most promising protocol")
     scores = _scores(evidence, allowed)

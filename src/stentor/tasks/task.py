@@ -240,7 +240,7 @@ class Task:
         if seed < 0:
             raise StentorError(f"seed: give zero or more, got {seed}")
         key = [int(purpose), seed, turn]
-        for attempt in range(1, _MOST_ATTEMPTS + 1):
+        for attempt in range(1, (_MOST_ATTEMPTS if self.is_random else 1) + 1):
             batch = self._drawn(count, key)
             part = batch.part[batch.samples.series]
             if np.bincount(part, batch.samples.weight, len(self.parts) or 1).all():
