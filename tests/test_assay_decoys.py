@@ -10,9 +10,10 @@ from stentor.assays import association_finding
 from stentor.assays.association import ASSOCIATION
 from stentor.assays.calibration import null_model
 from stentor.assays.design import Design
-from stentor.assays.outcome import attempt
+from stentor.assays.outcome import UntestableError, attempt
 from stentor.assays.ranges import Ranges
 from stentor.assays.subject import Subject
+from stentor.assays.survey import survey
 from stentor.engine.evaluator import Evaluator
 
 NAMED = {"stimulus": "S", "control": "C", "output": "O"}
@@ -102,6 +103,32 @@ def test_a_solver_failure_at_just_the_protocols_that_would_decide_is_untestable(
     outcome = attempt(lambda: association_finding.association_verdict(ranges).outcome)
     assert outcome.verdict is None
     assert "solver failure" in outcome.detail
+
+
+def test_a_learner_whose_long_training_cannot_be_solved_is_untestable(model):
+    explosive = model(LEARNER + "2 M => 3 M; 0.045*M^2")
+    given = NAMED | {"dose": 3, "control_dose": 3, "nulls": 0}
+    assert stentor.assay(explosive, **given, trials=2).associative
+    assert stentor.assay(explosive, **given).associative is None
+
+
+def test_a_response_that_only_unsolved_doses_evoke_is_not_said_to_be_absent(model):
+    explosive = model(CLEARING + "=> O; piecewise(0, S < 2, S - 2); 2 O => 3 O; 1e4*O^2")
+    outcome = stentor.assay(explosive, **ONE_CUE).tests["habituation"]
+    assert outcome.verdict is None
+    assert outcome.detail.startswith("solver failure")
+
+
+def test_a_solver_failure_at_equal_doses_is_no_no(model, monkeypatch):
+    def failing(ranges, behaviour):
+        if ranges.doses_are_equal:
+            raise UntestableError("solver failure at every dose")
+        return survey(ranges, behaviour)
+
+    relay = model(KINDS["relay"][0] + "\nC = 1e3; C => C + O; 1e-3*C; S = 1")
+    assert stentor.assay(relay, **NAMED, nulls=0).associative is False
+    monkeypatch.setattr(association_finding, "survey", failing)
+    assert stentor.assay(relay, **NAMED, nulls=0).associative is None
 
 
 def test_no_species_of_a_shuffled_copy_is_dosed_below_the_models(model):

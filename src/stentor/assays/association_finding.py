@@ -26,7 +26,7 @@ from stentor.assays.finding import (
 )
 from stentor.assays.mechanism import memory_of
 from stentor.assays.motifs import find_motifs
-from stentor.assays.outcome import UNFINISHED, Outcome, attempt, saying
+from stentor.assays.outcome import NO_RESPONSE, UNFINISHED, Outcome, UntestableError, attempt, saying
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import Evidence, arms_of, exceeding, groups_respond
 from stentor.assays.setups import Setups, changed, described, second_as_first
@@ -112,10 +112,13 @@ def _surveyed(ranges: Ranges) -> Survey:
     are_alike = np.allclose(found.setup["S_dose"], found.setup["C_dose"], rtol=0.3, atol=0)
     if found.holds or found.is_a_screen or are_alike or ranges.subject.design.dose_of("C"):
         return found
-    alike = attempt(survey, replace(ranges, doses_are_equal=True), ASSOCIATION)
-    if isinstance(alike, Survey) and (alike.holds or alike.screen.hits.undecided.any()):
-        return alike
-    return found
+    try:
+        alike = survey(replace(ranges, doses_are_equal=True), ASSOCIATION)
+    except UntestableError as error:
+        if str(error).startswith(NO_RESPONSE):
+            return found
+        raise
+    return alike if alike.holds or alike.screen.hits.undecided.any() else found
 
 
 def _unconfirmed(found: Survey, nearest: Outcome) -> Outcome:

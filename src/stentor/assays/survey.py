@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from stentor.assays.design import Design
 from stentor.assays.outcome import UntestableError
 from stentor.assays.ranges import Ranges
 from stentor.assays.responses import Evidence
@@ -187,6 +188,18 @@ def _hits(ranges: Ranges, behaviour: Behaviour, setups: Setups, scores: Floats, 
     return hits.iloc[order[np.sort(np.unique(triples[order], return_index=True)[1])]]
 
 
+def _most_promising(setups: Setups, promise: Floats, most: int) -> Ints:
+    chosen = _leading(_choice_numbers(setups), promise, _SETUPS_A_CHOICE, len(setups))
+    chosen = chosen[promise[chosen] >= min(_LEAST_PROMISE, float(promise.max()))]
+    return chosen[np.argsort(-promise[chosen], kind="stable")][:most]
+
+
+def _why_nothing_responds(design: Design, is_solved: Flags, failed: int) -> str:
+    if failed or not is_solved.all():
+        return "solver failure at some protocols, and no response at the others"
+    return f"no response: {design.output or 'the model'} does not answer {design.stimulus or 'any stimulus'}"
+
+
 def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
     subject, roles = ranges.subject, behaviour.roles
     design, outputs = subject.design, subject.outputs
@@ -205,28 +218,27 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
     allowed = _allowed(subject, setups, roles, outputs)
     tested, failed = _counts(setups, evidence, allowed)
     is_solved = np.isfinite(evidence.effect).any(axis=1)
-    has_a_solved_response = tested > 0 and _solved(evidence, allowed).any()
-    if failed and not has_a_solved_response:
+    if failed and not _solved(evidence, allowed).any():
         raise UntestableError("solver failure at every dose")
     if not tested:
-        raise UntestableError(
-            f"no response: {design.output or 'the model'} does not answer {design.stimulus or 'any stimulus'}"
-        )
-    grid = setups
+        raise UntestableError(_why_nothing_responds(design, is_solved, failed))
+    grid, promise = setups, None
     if is_glanced:
         promise = _scores(evidence, allowed).max(axis=1)
-        chosen = _leading(_choice_numbers(setups), promise, _SETUPS_A_CHOICE, len(setups))
-        chosen = chosen[promise[chosen] >= min(_LEAST_PROMISE, float(promise.max()))]
-        most = behaviour.promising // (4 if subject.is_costly else 1)
-        chosen = chosen[np.argsort(-promise[chosen], kind="stable")][:most]
+        chosen = _most_promising(setups, promise, behaviour.promising // (4 if subject.is_costly else 1))
         setups = changed(grid[chosen], trials=trials)
         evidence = behaviour.test(subject, setups, outputs)
         allowed = _allowed(subject, setups, roles, outputs)
         is_solved[chosen] = _solved(evidence, allowed).any(axis=1)
-        if not is_solved[chosen[0]] and not (evidence.holds & allowed).any():
-            raise UntestableError("solver failure at the most promising protocol")
     scores = _scores(evidence, allowed)
     hits = _hits(ranges, behaviour, setups, scores, evidence.holds & allowed)
+    if not (hits.confirmed.any() or is_solved.all()):
+        if promise is None:
+            # A short training may be solved where the whole one is not, and then it shows where to look.
+            glance = behaviour.glance(subject, changed(grid, trials=behaviour.glance_trials), outputs)
+            promise = _scores(glance, allowed).max(axis=1)
+        if not is_solved[promise.argmax()]:
+            raise UntestableError("solver failure at the most promising protocol")
     if len(hits):
         best, output = hits.index[0], subject.names.index(hits.output.iloc[0])
     else:

@@ -24,9 +24,11 @@ def run_until[Job, Done](
     deadline: float, workers: Workers, solve: Callable[[Job, Ints], Done], jobs: Sequence[Job]
 ) -> list[Done]:
     """Gives each job a flag, which is raised at the deadline or on Ctrl-C. Only the main thread sees that."""
+    # Asked here, since the thread below cannot tell that a job of the same pool is waiting for it.
+    available = workers.available
 
     def work(halt: Ints) -> list[Done]:
-        return workers.map(lambda job: solve(job, halt), jobs)
+        return available.map(lambda job: solve(job, halt), jobs)
 
     if deadline == math.inf and threading.current_thread() is not threading.main_thread():
         return work(workers.halt)
