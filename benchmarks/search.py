@@ -225,7 +225,7 @@ _PATCHES = {
 }
 
 
-def _ablated(name, seed, without):
+def _ablated(name, seed, without, budget):
     task = FRESH.get(name) or stentor.get_task(name)
     trained_on = task
     if without == "the posterior":
@@ -234,7 +234,7 @@ def _ablated(name, seed, without):
         )
     with patch(*_PATCHES[without]) if without in _PATCHES else nullcontext():
         leaders = watched(
-            trained_on, 1, lambda run: run.search.moves.pop(without, None), seed=seed, seconds=6
+            trained_on, 1, lambda run: run.search.moves.pop(without, None), seed=seed, **budget
         )[1]
     skill = max(0.0, skill_at(task, leaders, np.inf))
     return {"task": name, "seed": seed, "without": without, "skill": skill} | {
@@ -251,18 +251,34 @@ def ablation():
         if name in FRESH or without not in only_open
     ]
     jobs += product(FRESH, SEEDS[4:], ("nothing", *only_open))
-    table = pd.DataFrame(on_a_core_each(_ablated, jobs))
-    table.to_csv(OUT / "ablation.csv", index=False)
+    _compare("ablation", jobs, {"seconds": 6})
+
+
+def late_ablation():
+    """For the parts that should matter only once a network is nearly right."""
+    jobs = product(HARDEST, SEEDS[:5], ("nothing", "polish", "the posterior"))
+    _compare("late-ablation", jobs, {"evaluations": 150_000})
+
+
+def autocatalysis():
+    """On tasks with a test, where a run in which nothing passes has no skill."""
+    jobs = product(("pavlov", "switch", "logic"), SEEDS[:6], ("nothing", "autocatalysis"))
+    _compare("autocatalysis", jobs, {"evaluations": 150_000})
+
+
+def _compare(title, jobs, budget):
+    table = pd.DataFrame(on_a_core_each(_ablated, [(*job, budget) for job in jobs]))
+    table.to_csv(OUT / f"{title}.csv", index=False)
     show(
-        "Mean skill after 6 core seconds",
+        f"Mean skill within {budget}",
         table.pivot_table("skill", "without", "task", sort=False).reset_index(),
     )
     # The floor keeps a task that is all but solved from deciding the mean.
     table["shortfall"] = np.log(1.005 - table.skill.clip(upper=1))
     runs = table.set_index(["without", "task", "seed"])[["shortfall", "reactions"]]
     rows = []
-    for without in parts[1:]:
-        change = (runs.loc[without] - runs.loc["nothing"]).dropna()
+    for without in table.without.unique()[1:]:
+        change = (runs.loc[without] - runs.loc["nothing"]).dropna(subset="shortfall")
         ratio, low, high = np.exp(intervals.mean(change.shortfall))
         rows.append((without, len(change), ratio, low, high, change.reactions.mean()))
     show(
@@ -271,7 +287,10 @@ def ablation():
     )
 
 
-PARTS = {part.__name__: part for part in (skill, rivals, plot, all_five, scaling, ablation)}
+PARTS = {
+    part.__name__: part
+    for part in (skill, rivals, plot, all_five, scaling, ablation, late_ablation, autocatalysis)
+}
 
 if __name__ == "__main__":
     describe_machine()
