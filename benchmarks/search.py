@@ -262,8 +262,9 @@ def late_ablation():
 
 def autocatalysis():
     """On tasks with a test, where a run in which nothing passes has no skill."""
-    jobs = product(("pavlov", "switch", "logic"), SEEDS[:6], ("nothing", "autocatalysis"))
-    _compare("autocatalysis", jobs, {"evaluations": 150_000})
+    names = ("switch", "logic", "adaptation", "habituation")
+    jobs = product(names, SEEDS[:6], ("nothing", "autocatalysis"))
+    _compare("autocatalysis", jobs, {"evaluations": 40_000})
 
 
 def _compare(title, jobs, budget):

@@ -1,19 +1,16 @@
 """What the chemistries of McGregor et al. 2012 share. A species' label is its formula: a string of building blocks."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import product
 from random import Random
 
 from stentor.candidates.constraints import Members, Sides
 from stentor.chemistry.draft import Draft
 from stentor.chemistry.protocol import Chemistry
-from stentor.chemistry.structure import Structure
 from stentor.errors import StentorError
 
 _SYMBOLS = "0123456789"
 _FORMULAS_TO_TRY, _SPELLINGS_TO_TRY = 40, 600
-_recent_structure = lru_cache(maxsize=256)(Structure)
 
 
 def scrambled(formula: str, rng: Random) -> str:
@@ -48,10 +45,6 @@ class BuildingBlocks(Chemistry):
         if not all(1 <= len(members) <= 2 for members in reaction) or sum(map(len, reaction)) < 3:
             return False
         return self.can_turn_into(*reaction)
-
-    def structure(self, species: tuple[str, ...], reactions: tuple[Sides, ...]) -> Structure:
-        """Few reactions are possible, so mutation often comes back to a structure whose tables are built already."""
-        return _recent_structure(self, species, reactions)
 
     @property
     def roles(self) -> int:

@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls the library and prints; heavy imports wait until then."""
 
+import atexit
 import os
 import sys
 import warnings
@@ -56,9 +57,21 @@ def run(arguments: list[str] | None = None) -> int:
         return _fail(f"{error.filename or 'a file'}: {error.strerror}")
 
 
+def _leave_at_once(status: list[int]) -> None:
+    """Python would go on to free the compiler's and the plots' objects one by one, which takes most of a second."""
+    if status:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status[0])
+
+
 def main() -> None:
+    status: list[int] = []
+    # Registered first, so it runs after the libraries' own clean-ups.
+    atexit.register(_leave_at_once, status)
     # Our own threads use the cores, and starting the linear algebra library's slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     warnings.formatwarning = lambda message, *_, **__: f"stentor: warning: {message}\n"
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    sys.exit(run())
+    status.append(run())
+    sys.exit(status[0])

@@ -113,8 +113,8 @@ class Accurate(OfNetwork):
         require_dosable(self.assigned, batch.dosed)
         passage = self._passage(batch)
         rows = rows_needed(passage.wiring) + passage.sparsity.rows_needed
-
-        attempts = in_turn(rows) if self._is_small else racing(rows, passage.timeline.clocks)
+        fill = len(passage.sparsity.columns) / max(1, len(passage.wiring.sources))
+        attempts = in_turn(rows) if self._is_small else racing(rows, passage.timeline.clocks, fill)
         if self.patience:
             attempts = modest(passage.timeline.clocks, self.tolerance, self.patience)
         groups = passage.groups

@@ -14,6 +14,7 @@ _EXPLICIT_STEPS = Allowance(20_000.0, 30.0)
 _WORK_FOR_A_CANDIDATE, _MOST_WORK = 1e8, 2e9
 """In steps × rows. A search must soon give up on a candidate, and a user's large model may take many seconds."""
 _GROWTH = 3.0
+_HEAVY_FILL = 8.0
 
 
 class Attempt(NamedTuple):
@@ -26,13 +27,19 @@ def in_turn(rows: int) -> list[Attempt]:
     return [Attempt(False, _EXPLICIT_STEPS), Attempt(True, Allowance(_WORK_FOR_A_CANDIDATE / rows, 100.0))]
 
 
-def racing(rows: int, clocks: int) -> list[Attempt]:
-    """Both methods get as many steps, and then more, until one finishes."""
+def racing(rows: int, clocks: int, fill: float = 0.0) -> list[Attempt]:
+    """Both methods get as many steps, and then more, until one finishes.
+
+    `fill` is the size of the Jacobian's factors over that of the network. Where it is heavy, an implicit step
+    costs over ten explicit ones, so those stay a round ahead.
+    """
+    lead = _GROWTH if fill > _HEAVY_FILL else 1.0
     most = Allowance(_MOST_WORK / rows, 100.0)
     attempts = []
     at_start, per_stop = 400.0, 4.0 / clocks
     while at_start < most.at_start / _GROWTH:
-        attempts += [Attempt(is_implicit, Allowance(at_start, per_stop)) for is_implicit in (False, True)]
+        attempts.append(Attempt(False, Allowance(lead * at_start, lead * per_stop)))
+        attempts.append(Attempt(True, Allowance(at_start, per_stop)))
         at_start *= _GROWTH
         per_stop = min(_GROWTH * per_stop, most.per_stop)
     return [*attempts, Attempt(False, most), Attempt(True, most)]

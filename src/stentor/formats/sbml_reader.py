@@ -93,7 +93,7 @@ class _Reading:
         return float(parameter.getValue()) if parameter.isSetValue() else math.nan
 
     def _require_defined(self, formula: Formula) -> None:
-        if undefined := names_in(formula) - self.at_start.keys():
+        if undefined := [name for name in names_in(formula) if name not in self.at_start]:
             raise StentorError(f"the model uses '{min(undefined)}' and never defines it")
 
     def formula(self, element: Any, local: dict[str, Formula] | None = None) -> Formula:
