@@ -59,6 +59,14 @@ def test_the_planted_memories_are_named_and_a_bystander_is_not(model):
     assert pushes.output_when_low["L", "more inflow"] > 3 * pushes.output_when_low["", "none"]
 
 
+def test_a_slow_species_of_a_network_that_learns_nothing_is_no_memory(model):
+    sluggish = model("S => ; 5*S; C => ; 5*C; O => ; O; => O; 2; S => S + O; 3*S; O + C => ; O*C")
+    explained = stentor.explain(sluggish, "non-clocked")
+    memory = explained.evidence.memory
+    assert (memory.long_term, memory.short_term) == ((), ())
+    assert "no species is named" in str(explained)
+
+
 def test_a_network_with_no_memory_has_none_named(model):
     memory = find_memory(
         model("S => O; 9*S; O => ; 9*O; C => ; 9*C"), stentor.get_task("non-clocked"), Evaluator()

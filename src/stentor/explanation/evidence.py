@@ -28,6 +28,7 @@ from stentor.tasks.task import Purpose, Task
 from stentor.tasks.verdict import Verdict
 
 RANDOM_NETWORKS = 8
+SOME_SKILL = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +135,11 @@ def _with_motifs(conditioning: Conditioning, core: Network) -> Conditioning:
     return replace(conditioning, motifs=motifs)
 
 
+def shows_no_learning(score: Score, conditioning: Conditioning) -> bool:
+    """Any slow species differs after two histories, which alone is no reason to call it a memory."""
+    return score.skill is not None and score.skill < SOME_SKILL and not conditioning.association.verdict
+
+
 def _can_be_moved(network: Network, task: Task) -> bool:
     return network.is_set_by_species and set(network.ids).issuperset(task.ports)
 
@@ -157,13 +163,13 @@ def gather_evidence(specimen: Specimen, evaluator: Evaluator, search: SearchReco
     else:
         try:
             memory = find_memory(core, task, evaluator)
+            if conditioning := whole_conditioning():
+                conditioning = _with_motifs(conditioning, core)
+                memory = memory.unnamed() if shows_no_learning(score, conditioning) else memory
             shown = pushed_courses(core, task, (*memory.long_term[:1], *memory.short_term[:1]), evaluator)
-            conditioning = whole_conditioning()
-            conditioning = conditioning and _with_motifs(conditioning, core)
         except SolverError as error:
             # These go far beyond the task, where a network that conserves nothing may blow up.
-            memory = None
-            shown = []
+            memory = conditioning = None
             left_out = f"beyond the task {error}"
     memory = memory or Memory((), (), pd.DataFrame(), manipulations(core, task, evaluator))
     networks = {"whole network": network} | ({} if core is network else {"core": core})

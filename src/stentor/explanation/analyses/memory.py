@@ -40,6 +40,9 @@ class Memory:
     evidence: pd.DataFrame
     manipulations: pd.DataFrame
 
+    def unnamed(self) -> Memory:
+        return Memory((), (), self.evidence.assign(role=""), self.manipulations)
+
 
 @dataclass(frozen=True)
 class _Bench:

@@ -2,7 +2,7 @@
 
 from stentor.assays.motifs import MOTIFS
 from stentor.assays.outcome import WORDS
-from stentor.explanation.evidence import Explanation
+from stentor.explanation.evidence import SOME_SKILL, Explanation, shows_no_learning
 
 
 def _headline(evidence: Explanation) -> list[str]:
@@ -18,7 +18,7 @@ def _headline(evidence: Explanation) -> list[str]:
     if skill is None:
         verb = "solves" if verdict and not task.test.left_out else "runs"
     else:
-        verb = "solves" if skill >= 0.8 else "partly solves" if skill >= 0.2 else "does not solve"
+        verb = "solves" if skill >= 0.8 else "partly solves" if skill >= SOME_SKILL else "does not solve"
     passes = [f"It passes the task's independent test: {verdict.evidence}."] if verdict else []
     return [f"This network {verb} “{task.name}”: {scored}", *passes]
 
@@ -39,7 +39,10 @@ def finding(evidence: Explanation) -> list[str]:
     if evidence.left_out_because:
         said.append(f"The tests of memory and belief are left out, since {evidence.left_out_because}.")
     if evidence.conditioning:
+        learns = not shows_no_learning(evidence.score, evidence.conditioning)
         kept = "No single species of the core carries a learnt response."
+        if not learns:
+            kept = "It shows next to no learning, so no species is named as its memory."
         if memory.long_term:
             kept = f"The core keeps what it has learnt in the level of {' and '.join(memory.long_term)}."
         if memory.short_term:
@@ -54,7 +57,7 @@ def finding(evidence: Explanation) -> list[str]:
             kept += f" It has the paper's motif {motifs}." if names else " It has none of the paper's motifs."
         said.append(kept)
         tested = evidence.conditioning.association
-        if evidence.conditioning.elicitation:
+        if learns and evidence.conditioning.elicitation:
             said.append(str(evidence.conditioning.elicitation))
         said.append(
             "Is it associative by the assay, which starts from rest and counts only what "
