@@ -221,7 +221,7 @@ _PATCHES = {
     "shedding": ("stentor.search.breeding.without_idle_reactions", lambda fit, spared=0: fit.best),
     "thinning": ("stentor.tasks.task.Task.has_even_windows", False),
     "reused derivatives": ("stentor.search.least_squares._WORTH_REUSING", np.inf),
-    "autocatalysis": ("stentor.chemistry.open._DOUBLING", 0.0),
+    "favouring autocatalysis": ("stentor.chemistry.open._DOUBLING", 0.0),
 }
 
 
@@ -244,7 +244,7 @@ def _ablated(name, seed, without, budget):
 
 def ablation():
     parts = ("nothing", "extend", "shrink", "polish", "recruit", "the posterior", *_PATCHES)
-    only_open = ("recruit", "autocatalysis")
+    only_open = ("recruit", "favouring autocatalysis")
     jobs = [
         (name, seed, without)
         for name, seed, without in product((*HARDEST, *FRESH), SEEDS[:4], parts)
@@ -263,11 +263,13 @@ def late_ablation():
 def autocatalysis():
     """On tasks with a test, where a run in which nothing passes has no skill."""
     names = ("switch", "logic", "adaptation", "habituation")
-    jobs = product(names, SEEDS[:6], ("nothing", "autocatalysis"))
+    jobs = product(names, SEEDS[:6], ("nothing", "favouring autocatalysis"))
     _compare("autocatalysis", jobs, {"evaluations": 40_000})
 
 
 def _compare(title, jobs, budget):
+    # In the other tasks, the posterior is the target.
+    jobs = [job for job in jobs if job[2] != "the posterior" or job[0] in ("non-clocked", "ab-ba")]
     table = pd.DataFrame(on_a_core_each(_ablated, [(*job, budget) for job in jobs]))
     table.to_csv(OUT / f"{title}.csv", index=False)
     show(

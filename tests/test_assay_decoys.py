@@ -112,6 +112,13 @@ def test_a_learner_whose_long_training_cannot_be_solved_is_untestable(model):
     assert stentor.assay(explosive, **given).associative is None
 
 
+def test_a_late_learner_that_cannot_be_solved_once_it_has_learnt_is_untestable(model):
+    late = CLEARING + "=> O; S; => O; S*piecewise(0, M < 4, M - 4); => M; 2*S*C; M => ; 0.002*M; M = 0\n"
+    given = NAMED | {"dose": 2, "control_dose": 2, "nulls": 0}
+    assert stentor.assay(model(late), **given).associative
+    assert stentor.assay(model(late + "2 M => 3 M; piecewise(0, M < 4.2, M^2)"), **given).associative is None
+
+
 def test_a_response_that_only_unsolved_doses_evoke_is_not_said_to_be_absent(model):
     explosive = model(CLEARING + "=> O; piecewise(0, S < 2, S - 2); 2 O => 3 O; 1e4*O^2")
     outcome = stentor.assay(explosive, **ONE_CUE).tests["habituation"]

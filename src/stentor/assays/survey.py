@@ -23,6 +23,7 @@ _SETUPS_A_CHOICE = 3
 _LEAST_PROMISE = 0.003
 _MOST_CONFIRMED = 48
 _STEPS_OF_EFFECT = 20
+_WHERE_IT_COUNTS = "solver failure at the most promising protocol"
 
 type Test = Callable[[Subject, Setups, Sequence[int]], Evidence]
 
@@ -200,6 +201,19 @@ def _why_nothing_responds(design: Design, is_solved: Flags, failed: int) -> str:
     return f"no response: {design.output or 'the model'} does not answer {design.stimulus or 'any stimulus'}"
 
 
+def _require_only_extremes_unsolved(
+    subject: Subject, behaviour: Behaviour, grid: Setups, is_solved: Flags
+) -> None:
+    """A no may leave out large doses that we chose ourselves, unless a short training points to one of them."""
+    unsolved = grid[~is_solved]
+    if subject.design.dose or (unsolved["S_dose"] <= subject.scales[unsolved["S"]]).any():
+        raise UntestableError("solver failure at an ordinary dose")
+    glance = behaviour.glance(subject, changed(grid, trials=behaviour.glance_trials), subject.outputs)
+    promise = _scores(glance, _allowed(subject, grid, behaviour.roles, subject.outputs)).max(axis=1)
+    if promise.max() >= _LEAST_PROMISE and not is_solved[promise.argmax()]:
+        raise UntestableError(_WHERE_IT_COUNTS)
+
+
 def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
     subject, roles = ranges.subject, behaviour.roles
     design, outputs = subject.design, subject.outputs
@@ -234,11 +248,9 @@ def survey(ranges: Ranges, behaviour: Behaviour) -> Survey:
     hits = _hits(ranges, behaviour, setups, scores, evidence.holds & allowed)
     if not (hits.confirmed.any() or is_solved.all()):
         if promise is None:
-            # A short training may be solved where the whole one is not, and then it shows where to look.
-            glance = behaviour.glance(subject, changed(grid, trials=behaviour.glance_trials), outputs)
-            promise = _scores(glance, allowed).max(axis=1)
-        if not is_solved[promise.argmax()]:
-            raise UntestableError("solver failure at the most promising protocol")
+            _require_only_extremes_unsolved(subject, behaviour, grid, is_solved)
+        elif not is_solved[promise.argmax()]:
+            raise UntestableError(_WHERE_IT_COUNTS)
     if len(hits):
         best, output = hits.index[0], subject.names.index(hits.output.iloc[0])
     else:

@@ -4,6 +4,7 @@ import atexit
 import os
 import sys
 import warnings
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -59,7 +60,9 @@ def run(arguments: list[str] | None = None) -> int:
 
 def _leave_at_once(status: list[int]) -> None:
     """Python would go on to free the compiler's and the plots' objects one by one, which takes most of a second."""
-    if status:
+    if not status:
+        return
+    with suppress(OSError):  # Python's usual exit deals with a closed pipe.
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(status[0])
