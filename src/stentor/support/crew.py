@@ -6,6 +6,7 @@ Threads cost nothing to start, but they queue for the interpreter between kernel
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -69,6 +70,8 @@ class Crew[Job, Done]:
     def _start_processes(self) -> None:
         from loky import ProcessPoolExecutor
 
+        # A process that has grown is replaced, which loses nothing and is no news for the user.
+        warnings.filterwarnings("ignore", "A worker was restarted")
         rebuild, self._rebuild = self._rebuild, None
         # A task written in Python may hold what cannot travel, and a process of the user's may not start others.
         with suppress(Exception):
