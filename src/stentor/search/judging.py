@@ -15,7 +15,7 @@ from stentor.tasks.task import Purpose, Task
 
 _WORTH_ATTACKING = 0.35
 """The loss above which a network is taken to fail."""
-_FAR_FROM_SOLVED = 5.0
+_FAR_FROM_SOLVED = 2.0
 """The same, as a multiple of the loss at which a task counts as solved."""
 _NEAR_MISS = 0.6
 

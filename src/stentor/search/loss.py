@@ -62,7 +62,7 @@ class Loss:
     """Squared distance from the ideal observer's output, scaled so that it estimates 1 − skill.
 
     In expectation that differs from the error by a constant, but it has none of the noise of guessing a
-    0/1 target from too little evidence, so far fewer protocols pin it down.
+    0/1 target from too little evidence.
 
     With `errors` (constants × draws) it is the mean over those factors on the rates, at one evaluation each.
     """

@@ -196,5 +196,6 @@ def oscillator_task(given: Oscillation) -> Task:
                 16,
             ),
         ],
-        solved_below=0.08,
+        # A cycle that is slow to start loses up to 0.17 in the first three windows, and the test decides.
+        solved_below=0.2,
     )
