@@ -33,6 +33,7 @@ PARTS = {
     "pavlov": Part("pavlov", {"seconds": 45}, 10),
     "oscillator": Part("oscillator", {}, 48, seeds=50),
     "period": Part("oscillator", {"period": 5}, 48, seeds=50),
+    "controller": Part("controller", {"seconds": 30, "target_skill": FIRST_PASS}, 9),
     **{name: Part(name, {"seconds": 15, "target_skill": FIRST_PASS}, 10) for name in ("switch", "logic")},
     **{
         name: Part(name, {"seconds": 15, "target_skill": 0.95}, workers=1)

@@ -3,6 +3,8 @@
 Each judge gives the reasons why a network lacks its task's behaviour, and so an empty list for one that has it.
 """
 
+from itertools import product
+
 import numpy as np
 import roadrunner
 from scipy.linalg import null_space
@@ -31,10 +33,10 @@ class Vessel:
         self.now += span
         return np.array(levels)
 
-    def at(self, time):
+    def at(self, time, output="O"):
         if time > self.now + 1e-9:
-            self.record(time - self.now, 2)
-        return self.runner["[O]"]
+            self.record(time - self.now, 2, [output])
+        return self.runner[f"[{output}]"]
 
     def add(self, name, amount):
         self.runner[f"[{name}]"] += amount
@@ -69,21 +71,21 @@ class Vessel:
         for row, level in zip(rows, nearest.x, strict=True):
             self.runner[f"[{self.ids[row]}]"] = max(level, 0.0)
 
-    def acting(self):
-        """The species whose level, when raised, moves O's slope or that of another such species."""
+    def acting(self, output="O"):
+        """The species whose level, when raised, moves the output's slope or that of another such species."""
         state = self.runner.model.getFloatingSpeciesConcentrations().copy()
         self.runner.model.setFloatingSpeciesConcentrations(self.rng.uniform(1, 2, len(self.ids)))
         jacobian = self.runner.getFullJacobian()
         self.runner.model.setFloatingSpeciesConcentrations(state)
-        names, found = list(jacobian.rownames), {"O"}
+        names, found = list(jacobian.rownames), {output}
         for _ in names:
             moved = np.abs(np.array(jacobian)[[names.index(name) for name in found]]).max(axis=0) > 1e-9
             found |= set(np.array(names)[moved].tolist())
         return sorted(found)
 
-    def runs_away(self, span):
+    def runs_away(self, span, output="O"):
         """The grid is fine, since a coarse one drifts across a train of narrow spikes and sees them grow."""
-        names = self.acting()
+        names = self.acting(output)
         first, second = (self.record(span / 2, 40_000, names)[20_000:].max(axis=0) for _ in range(2))
         return [
             f"{name} runs away"
@@ -312,6 +314,27 @@ def two_cues(sbml):
     trained = _response(vessel, 50, ["A+", "B"] * 6, "A", 1.1, {"A+": {"A": 0, "C": 0.2}, "B": {"B": 0}})
     naive = max(_response(vessel, idle, [], cue, 1.1) for cue in "AB" for idle in (1, 800))
     return faults + _failing({"naive": naive < 0.2, "trained": trained > 0.6}) + vessel.runs_away(10_000)
+
+
+def controller(sbml):
+    """At every corner of the disturbances, and inside them. They come at the start, or once it has settled."""
+    vessel, faults = Vessel(sbml), []
+    names = ("k_translation", "k_mrna_decay", "k_protein_decay")
+    corners = product((0.5, 2.0), *[(0.4, 2.5)] * 3, (0, 60))
+    inside = [
+        (vessel.rng.uniform(0.5, 2), *vessel.rng.uniform(0.4, 2.5, 3), vessel.rng.uniform(0, 300))
+        for _ in range(32)
+    ]
+    for set_point, *factors, onset in (*corners, *inside):
+        vessel.reset().runner["[R]"] = set_point
+        vessel.at(onset, "P")
+        for name, factor in zip(names, factors, strict=True):
+            vessel.runner[f"[{name}]"] = factor
+        misses = np.abs(vessel.record(1100, 2201, ["P"])[:, 0] / set_point - 1)
+        faults += _failing(
+            {"after 200": misses[400:].max() <= 0.02, "after 1,000": misses[2000:].max() <= 0.002}
+        )
+    return faults + vessel.runs_away(10_000, "P")
 
 
 def faults_of(task, sbml, **options):

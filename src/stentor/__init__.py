@@ -31,6 +31,7 @@ lazy from stentor.studies.sweeps.sweep import sweep
 lazy from stentor.tasks.catalog import get_task
 lazy from stentor.tasks.checks import Check, Lead, Quiet, SkillAtLeast, SkillKept, Within
 lazy from stentor.tasks.objectives import on_trajectories
+lazy from stentor.tasks.plant import Plant
 lazy from stentor.tasks.series import Doses, Kicks, Probe, Series, Targets, log_uniform
 lazy from stentor.tasks.task import Task
 lazy from stentor.tasks.trials import Group, Phase, Schedule

@@ -19,13 +19,6 @@ from stentor.model.parts import Reaction
 from stentor.support.arrays import Floats
 
 
-def _as_law(reaction: Reaction) -> Reaction:
-    forward = reaction.forward if reaction.forward_formula is None else reaction.forward_formula
-    reverse = reaction.reverse if reaction.reverse_formula is None else reaction.reverse_formula
-    law = reaction.flux(forward, reverse, reaction.quantum)
-    return Reaction(reaction.id, reaction.reactants, reaction.products, law=law)
-
-
 @dataclass(frozen=True, eq=False)
 class ByParameters(GivenNetwork):
     """There is a value for each parameter in `names`, so one that is shared stays shared."""
@@ -49,7 +42,7 @@ class ByParameters(GivenNetwork):
             for name in base.assignments
             if name in base.constants and base.behind([name]) & {*self.names}
         ]
-        as_laws = base.with_reactions(tuple(map(_as_law, base.reactions)))
+        as_laws = base.with_reactions(tuple(map(Reaction.as_law, base.reactions)))
         return tables_of(as_laws, self.constraints.ports, np.float32, {*self.names, *follows})
 
     @property

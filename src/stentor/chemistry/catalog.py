@@ -43,4 +43,17 @@ def settings_for(task: Task, chosen: Mapping[str, object]) -> ChemistrySettings:
     unfit = () if kind == task.chemistry["kind"] else ("rates", "max_initial")
     of_task = {name: value for name, value in task.chemistry.items() if name not in unfit}
     ranges = _named(kind).ranges_for(Scales(task.example.typical_level, task.duration))
-    return ChemistrySettings(**{**ranges, **of_task, **chosen})
+    return with_plant(ChemistrySettings(**{**ranges, **of_task, **chosen}), task)
+
+
+def with_plant(settings: ChemistrySettings, task: Task) -> ChemistrySettings:
+    """No choice of the user's replaces the task's plant, or lifts its rules."""
+    if task.plant is None:
+        return settings
+    fixture = task.fixture
+    return settings.changed(
+        keep={**settings.keep, **fixture.keep},
+        initial=settings.initial | fixture.initial,
+        unread=sorted({*settings.unread, *fixture.unread}),
+        unchanged=sorted({*settings.unchanged, *fixture.unchanged}),
+    )

@@ -11,7 +11,7 @@ from stentor.candidates.by_parameters import ByParameters
 from stentor.candidates.by_rates import ByRates
 from stentor.candidates.candidate import Candidate
 from stentor.candidates.constraints import Constraints, kept_reactions
-from stentor.chemistry.catalog import FOR_ANY_MODEL, chemistry_for, chemistry_of, settings_for
+from stentor.chemistry.catalog import FOR_ANY_MODEL, chemistry_for, chemistry_of, settings_for, with_plant
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.grafting import Grafting
 from stentor.chemistry.open import is_plain
@@ -65,9 +65,10 @@ def settings_to_start_from(network: Network, task: Task, chosen: Mapping[str, ob
     if own and chosen.get("kind") in (None, own.chemistry.settings.kind):
         inherited = own.chemistry.settings
         of_task = task.chemistry if task.chemistry["kind"] == inherited.kind else {}
-        return inherited.changed(**{**of_task, **admitting, **chosen})
+        return with_plant(inherited.changed(**{**of_task, **admitting, **chosen}), task)
     usual = settings_for(task, {"kind": FOR_ANY_MODEL, **chosen})
-    return usual.changed(**{**chemistry_for(task, usual).room_for(network), **admitting, **chosen})
+    room = chemistry_for(task, usual).room_for(network)
+    return with_plant(usual.changed(**{**room, **admitting, **chosen}), task)
 
 
 def starting_genome(network: Network, chemistry: Chemistry) -> Genome:
@@ -82,7 +83,7 @@ def starting_genome(network: Network, chemistry: Chemistry) -> Genome:
     genome = Genome.of(draft)
     if not genome.structure.is_allowed or not all(map(chemistry.permits, draft.rates)):
         raise StentorError(
-            "the starting model breaks the chemistry's limits on size, forbid or keep; widen them"
+            "the starting model breaks the chemistry's limits on size, forbid, keep or wiring; widen them"
         )
     lower, upper = genome.structure.limits
     if (~np.isclose(genome.values, draft.values, atol=0) & (lower < upper)).any():
@@ -95,7 +96,9 @@ def starting_genome(network: Network, chemistry: Chemistry) -> Genome:
 def candidate_for(network: Network, task: Task, keep: Mapping[str, float | str] | None = None) -> Candidate:
     """What the task or the caller wants kept is kept. An evolved network also keeps its own ranges and constraints."""
     network.require_readable(task.ports)
-    kept = ChemistrySettings(keep={**task.chemistry.get("keep", {}), **(keep or {})}).keep
+    kept = ChemistrySettings(
+        keep={**task.chemistry.get("keep", {}), **(keep or {}), **task.fixture.keep}
+    ).keep
     own = _own_genome(network, task.ports)
     if own is None:
         by_name = network.laws or network.rules or network.shares_parameters

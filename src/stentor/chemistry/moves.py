@@ -77,10 +77,10 @@ def with_dormant_sources(genome: Genome, count: int, rng: Random) -> Genome:
     """The same network, with up to `count` reactions that would make its last species, at rates of zero."""
     draft = genome.draft()
     chemistry = genome.chemistry
-    *present, last = draft.species
+    *present, last = chemistry.wiring_rules.usable(list(draft.species))
     for _ in range(4 * count):
         left = tuple(rng.choices(present, k=1 if rng.random() < 0.25 else 2))
-        reaction = chemistry.canonical((left, (last, left[0]) if rng.random() < 0.3 else (last,)))
+        reaction = chemistry.adapted((left, (last, left[0]) if rng.random() < 0.3 else (last,)))
         if chemistry.permits(reaction) and len(draft.rates) < genome.size + count:
             draft.rates.setdefault(reaction, 0.0)
     return _keeping_dormant(draft, genome.size)

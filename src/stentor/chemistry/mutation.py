@@ -31,7 +31,7 @@ def propose_reaction(draft: Draft, rng: Random, among: Sequence[str] = ()) -> Si
     drawn = chemistry.draw_reaction(draft, rng, among or list(draft.species))
     if drawn is None or len(draft.rates) >= chemistry.settings.max_reactions:
         return None
-    reaction = chemistry.canonical(drawn)
+    reaction = chemistry.adapted(drawn)
     species = len({*draft.species, *reaction[0], *reaction[1]}) - len(chemistry.boundary)
     if reaction in draft.rates or species > chemistry.settings.max_species or not chemistry.permits(reaction):
         return None

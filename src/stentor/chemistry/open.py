@@ -75,6 +75,9 @@ class Open(Chemistry):
     def first_labels(self, rng: Random) -> Sequence[str]:
         return self._required
 
+    def ruled_ids(self) -> Sequence[str]:
+        return [name for name in self._required if name not in self.boundary]
+
     def brisk_rate(self, reaction: Sides) -> float:
         """The top of the range, scaled so that reactions of either order are equally fast at a typical level."""
         level = self.settings.max_initial / 5 or 1.0
@@ -91,7 +94,7 @@ class Open(Chemistry):
         return next(name for name in names if name not in draft.species and name not in self._reserved)
 
     def draw_reaction(self, draft: Draft, rng: Random, among: Sequence[str]) -> Sides:
-        labels = list(draft.species)
+        labels = self.wiring_rules.usable(list(draft.species))
         if self.boundary and rng.random() < _DECAYING:
             return (rng.choice(labels),), self.boundary[:1]
         left = rng.choices(labels, k=rng.randint(1, 2))
@@ -105,13 +108,13 @@ class Open(Chemistry):
 
     def recruit(self, draft: Draft, rng: Random) -> bool:
         newcomer = self._new_label(draft)
-        present = list(draft.species)
+        present = self.wiring_rules.usable(list(draft.species))
         if newcomer is None or len(draft.rates) + 3 > self.settings.max_reactions:
             return False
         for _ in range(_TRIES):
             partner = rng.choice(present)
             catalyst = [each for each in (newcomer, partner) if rng.random() < 0.4][:1]
-            reaction = self.canonical(((newcomer, partner), (*catalyst, rng.choice(present))))
+            reaction = self.adapted(((newcomer, partner), (*catalyst, rng.choice(present))))
             involves_partner = partner in catalyst or partner not in reaction[1]
             if self.permits(reaction) and involves_partner:
                 draft.species[newcomer] = [0.0] * 4

@@ -12,6 +12,7 @@ from stentor.candidates.constraints import Sides, kept_reactions
 from stentor.chemistry.draft import MOST_POTENTIAL, Draft
 from stentor.chemistry.settings import ChemistrySettings, kinds_of
 from stentor.chemistry.structure import Structure
+from stentor.chemistry.wiring_rules import WiringRules
 from stentor.errors import StentorError
 from stentor.model.network import Network
 
@@ -56,6 +57,8 @@ class Chemistry(ABC):
             raise StentorError(
                 f"max_species: this task needs at least {needed}, got {self.settings.max_species}"
             )
+        if self.wiring_rules:
+            self.wiring_rules.require_possible(self.ruled_ids(), self.kept, self.outputs)
 
     # Seeding a network.
 
@@ -178,10 +181,26 @@ class Chemistry(ABC):
         """The ids of the inputs that only a dose may raise."""
         return frozenset(() if self.settings.make_inputs else self.ports).difference(self.outputs, self.held)
 
+    @cached_property
+    def wiring_rules(self) -> WiringRules:
+        return WiringRules.of(self.settings)
+
+    def ruled_ids(self) -> Sequence[str]:
+        """The species that a wiring rule may name."""
+        raise StentorError(f"plants and wiring rules need the open chemistry, not {self.settings.kind}")
+
+    def adapted(self, drawn: Sides) -> Sides:
+        """A drawn reaction, bent toward the wiring rules and in its one spelling."""
+        return self.canonical(self.wiring_rules.mended(drawn, self.boundary) if self.wiring_rules else drawn)
+
     def permits(self, reaction: Sides) -> bool:
         """A reversible reaction that would make an input is permitted, and runs only the other way."""
         left, right = reaction
         if left == right:
+            return False
+        if self.wiring_rules and reaction in self.kept:
+            return True
+        if self.wiring_rules and not self.wiring_rules.permit(reaction, self.boundary):
             return False
         if not self.is_reversible and any(right.count(name) > left.count(name) for name in self.never_made):
             return False

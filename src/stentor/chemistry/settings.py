@@ -1,5 +1,6 @@
 """What a designer may say about the networks that a search builds."""
 
+import re
 from collections import Counter
 from typing import Annotated, Literal, Self
 
@@ -10,6 +11,7 @@ from stentor.support.settings import Settings
 
 type ReactionKind = Literal["autocatalysis", "catalysis", "dimerisation", "bimolecular"]
 Level = Annotated[float, Field(ge=0, le=1e15)]
+_TERM = r"\s*([1-9]\s*)?[^\W\d]\w*\s*"
 
 
 def kinds_of(reaction: Sides, reversible: bool) -> set[ReactionKind]:
@@ -42,16 +44,19 @@ class ChemistrySettings(Settings):
     make_inputs: bool = True
     initial: dict[str, Level] = Field(default_factory=dict)
     keep: dict[str, Level | Literal["free"]] = Field(default_factory=dict)
+    unread: tuple[str, ...] = ()
+    unchanged: tuple[str, ...] = ()
+    conserve: tuple[str, ...] = ()
 
     @field_validator("dilution", mode="before")
     @classmethod
     def _one_number_is_a_range(cls, value: object) -> object:
         return (value, value) if isinstance(value, int | float) else value
 
-    @field_validator("forbid", mode="before")
+    @field_validator("forbid", "unread", "unchanged", "conserve", mode="before")
     @classmethod
-    def _one_kind_is_a_list(cls, value: object) -> object:
-        return value.split(",") if isinstance(value, str) else value
+    def _one_text_is_a_list(cls, value: object) -> object:
+        return [each.strip() for each in value.split(",")] if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -62,4 +67,7 @@ class ChemistrySettings(Settings):
             raise ValueError("rates: the highest rate must be above zero")
         if len({parse_equation(equation) for equation in self.keep}) > self.max_reactions:
             raise ValueError("keep: there are more reactions to keep than max_reactions allows")
+        for total in self.conserve:
+            if not re.fullmatch(rf"{_TERM}(\+{_TERM})*", total):
+                raise ValueError(f"conserve: cannot read the total '{total}'; write it like 'A + 2 B'")
         return self

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from stentor.errors import UnsupportedModelError
 from stentor.formats import load, load_sbml
 from stentor.model.conversion import converted
+from stentor.model.driven import with_inputs_as_species
 from stentor.model.foreign import ForeignModel
 from stentor.model.network import Network
 from stentor.model.units import Units
@@ -15,9 +16,11 @@ type ModelLike = Network | PathLike
 
 
 def network_of(model: ModelLike, task: Task | None = None) -> Network:
-    """In the task's units, where both state theirs."""
+    """In the task's units, where both state theirs, and with a species for each parameter that is an input."""
     network = model if isinstance(model, Network) else load(model)
-    return converted(network, task.units, task.ports) if task else network
+    if task is None:
+        return network
+    return with_inputs_as_species(converted(network, task.units, task.ports), task.inputs)
 
 
 def as_given(result: Network, given: Network, task: Task) -> Network:

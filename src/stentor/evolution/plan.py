@@ -12,6 +12,7 @@ from stentor.engine.evaluator import Evaluator
 from stentor.engine.models import network_of
 from stentor.errors import StentorError, unknown
 from stentor.model.conversion import converted
+from stentor.model.driven import with_inputs_as_species
 from stentor.model.network import Network
 from stentor.search.methods import METHODS
 from stentor.search.problem import PaperSettings, Problem, SearchSettings
@@ -81,7 +82,7 @@ def plan_run(task: TaskLike, given: Mapping[str, Any]) -> tuple[Task, RunSetting
     with naming(f"{task.recipe.source if task.recipe else task.name}: chemistry"):
         settings_for(task, {})
     if "start" in run:
-        run["start"] = converted(network_of(run["start"]), task.units)
+        run["start"] = with_inputs_as_species(converted(network_of(run["start"]), task.units), task.inputs)
         chemistry = settings_to_start_from(run["start"], task, chosen)
     else:
         chemistry = settings_for(task, chosen)

@@ -187,10 +187,9 @@ class Result:
                 f"NO NETWORK PASSED the test of “{run.task.name}”. The nearest, below, fails {self.verdict.evidence}.",
                 "",
             ]
-        said += [
-            f"  {each.equation():<34} {each.kinetics}"
-            for each in best.as_shown(best.conversions, run.task.ports)
-        ]
+        shown = best.as_shown(best.conversions, run.task.ports)
+        width = max([34, *(len(each.equation()) for each in shown)])
+        said += [f"  {each.equation():<{width}} {each.kinetics}" for each in shown]
         said += [
             "",
             f"Winner, in the {run.settings.chemistry.kind} chemistry: {best.size_in_words}",

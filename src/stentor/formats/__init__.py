@@ -85,6 +85,10 @@ def load(path: PathLike) -> Network:
         return replace(network, units=exact.units) if network.units == as_written.units else network
 
 
+def from_antimony(text: str) -> Network:
+    return sbml_reader.read(antimony_text.as_sbml(text))
+
+
 def load_sbml(path: PathLike) -> tuple[str, Units]:
     """A model for libroadrunner, as SBML text that refers to no other file, with its units."""
     text, standard = _read(path)

@@ -233,6 +233,12 @@ class Reaction:
             return f"k = {self.constants}"
         return f"rate = {written(self.flux(self.forward, self.reverse, self.quantum), digits=4)}"
 
+    def as_law(self) -> Reaction:
+        """The same flux, written out with the parameters behind its rate constants."""
+        forward = self.forward if self.forward_formula is None else self.forward_formula
+        reverse = self.reverse if self.reverse_formula is None else self.reverse_formula
+        return Reaction(self.id, self.reactants, self.products, law=self.flux(forward, reverse, self.quantum))
+
     def flux(self, forward: Formula, reverse: Formula, quantum: Formula) -> Formula:
         """The law, with these standing for the constants of mass action."""
         if self.law is not None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from stentor.errors import StentorError, unknown
+from stentor.model.network import Network
 from stentor.support.files import PathLike, naming, read_text
 from stentor.support.settings import Settings
 from stentor.tasks.csv_task import Columns, csv_task
@@ -17,10 +18,20 @@ from stentor.tasks.oscillator import Oscillation, oscillator_task
 from stentor.tasks.pavlov import pavlov_task
 from stentor.tasks.task import Recipe, Task
 from stentor.tasks.toml_task import toml_task
+lazy from stentor import formats
 
 type TaskLike = PathLike | Task
 
-IN_TOML = ("adaptation", "switch", "habituation", "two-cues", "blocking", "latent-inhibition", "second-order")
+IN_TOML = (
+    "adaptation",
+    "switch",
+    "habituation",
+    "controller",
+    "two-cues",
+    "blocking",
+    "latent-inhibition",
+    "second-order",
+)
 
 
 def example_text(name: str) -> str | None:
@@ -73,6 +84,12 @@ def get_task(task: TaskLike, **options: Any) -> Task:
     return task_from_recipe(Recipe(source=source, options=checked, text=text))
 
 
+def _plant_model(recipe: Recipe, file: str) -> Network:
+    if recipe.plant is None:
+        return formats.load(Path(recipe.source).parent / file)
+    return formats.native.read(recipe.plant)
+
+
 def task_from_recipe(recipe: Recipe) -> Task:
     source = recipe.source
     options = _options_of(source)(**recipe.options)
@@ -84,7 +101,9 @@ def task_from_recipe(recipe: Recipe) -> Task:
             task = (
                 csv_task(recipe.text, name, options)
                 if isinstance(options, Columns)
-                else toml_task(recipe.text, name)
+                else toml_task(recipe.text, name, partial(_plant_model, recipe))
             )
+        if task.plant:
+            recipe = recipe.model_copy(update={"plant": formats.native.write(task.plant.model)})
     object.__setattr__(task, "recipe", recipe)
     return task

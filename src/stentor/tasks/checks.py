@@ -87,15 +87,21 @@ def _share_of(allowance: float) -> float:
 
 @dataclass(frozen=True)
 class Within:
-    """Every reading is this near to its target."""
+    """Every reading is this near to its target or, if the distance `is_a_share`, within that share of it."""
 
     distance: float
+    is_a_share: bool = False
 
     def __call__(self, outcome: Outcome) -> Sequence[Measure]:
         samples = outcome.batch.samples
         scored = samples.weight > 0
         misses = np.abs(outcome.batch.observed(outcome.readings) - samples.target[:, None])[scored]
         what = "the output's distance from its target"
+        if self.is_a_share:
+            if not samples.target[scored].all():
+                raise StentorError("a share of a target of zero has no meaning; use within for this check")
+            misses = misses / np.abs(samples.target[scored, None])
+            what += ", as a share of it"
         return [Measure(what, misses, self.distance, True, 0.2 * self.distance, samples.series[scored])]
 
 

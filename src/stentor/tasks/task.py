@@ -16,6 +16,7 @@ from stentor.support.settings import Settings
 from stentor.tasks.batch import Batch, flatten
 from stentor.tasks.checks import Check, SkillAtLeast, SkillKept
 from stentor.tasks.general_checks import NAMES, Name, Subject, general_check, slowest_rate_in
+from stentor.tasks.plant import NO_FIXTURE, Fixture, Plant
 from stentor.tasks.series import Series, Source, draw_from
 from stentor.tasks.verdict import Verdict as Verdict
 from stentor.tasks.verdict import Verification
@@ -43,11 +44,12 @@ class Purpose(IntEnum):
 
 
 class Recipe(Settings):
-    """It holds its file's text, so a run can be resumed, or sent elsewhere, without the file."""
+    """It holds its file's text and its plant, so a run can be resumed, or sent elsewhere, without their files."""
 
     source: str
     options: dict[str, JsonValue]
     text: str | None = None
+    plant: str | None = None
 
 
 class Test(NamedTuple):
@@ -78,6 +80,7 @@ class Task:
     With `solved_below`, a search ends at the first network that has a lower loss and passes.
     `observed` is for the analyses that need an ideal observer's posterior at every moment, as the paper's tasks have.
     `is_measured` says that targets are noisy data, so that a larger network must earn its size.
+    Every network that is evolved for it contains its `plant`.
     `recipe` is plain data from which the task can be built again; one written or altered in Python has none.
     """
 
@@ -99,6 +102,7 @@ class Task:
     checks: Sequence[Check] = ()
     general_checks: Sequence[Name] | None = None
     pools_parts: bool = False
+    plant: Plant | None = None
     recipe: Recipe | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -115,6 +119,8 @@ class Task:
     def _plain_parts(self) -> Iterator[Task]:
         """The parts, with none nested. What this task asks of its usual protocols, it asks of each part's."""
         for part in self.parts:
+            if part.plant and part.plant != self.plant:
+                raise StentorError(f"the part '{part.name}' has a plant; give it to the whole task too")
             if part.parts and (part.checks or part.verify or part.objective):
                 raise StentorError(
                     f"the part '{part.name}' has parts too; move its test or objective to one of them"
@@ -174,6 +180,10 @@ class Task:
             ]
         verifications = [each.verify for each in (*self.parts, self) if each.verify]
         return Test(tuple(checks), tuple(verifications), tuple(left_out))
+
+    @cached_property
+    def fixture(self) -> Fixture:
+        return self.plant.fixture(self.inputs, self.units) if self.plant else NO_FIXTURE
 
     @property
     def has_objective(self) -> bool:

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -10,22 +11,39 @@ import numpy as np
 from pydantic import Field, ValidationError
 
 from stentor.errors import StentorError, unknown
+from stentor.model.network import Network
 from stentor.model.units import Units
 from stentor.support.files import naming
 from stentor.support.settings import Strict, describe
 from stentor.tasks.batch import flatten
 from stentor.tasks.checks import Check, Contrast, Lead, Outcome, Quiet, Rule, SkillAtLeast, SkillKept, Within
 from stentor.tasks.general_checks import Name, slowest_rate_in, stays_bounded
+from stentor.tasks.plant import Plant
 from stentor.tasks.series import Protocol, Source, draw_from
 from stentor.tasks.task import Task
 from stentor.tasks.toml_conditions import Condition, Setting
 from stentor.tasks.toml_groups import GroupTables
 from stentor.tasks.toml_values import Names, Quantities, RandomRange, Range, Variables, amount
+lazy from stentor.formats import from_antimony, load  # Slow to load, and few tasks have a plant.
 
 
 class _Units(Strict):
     concentration: str = ""
     time: str = ""
+
+
+class _Plant(Strict):
+    file: str = ""
+    antimony: str = ""
+    reads: Names = ()
+    changes: Names = ()
+
+    def plant(self, read_file: Callable[[str], Network]) -> Plant:
+        with naming("plant"):
+            if bool(self.file) == bool(self.antimony):
+                raise StentorError("give its model either as a file or as antimony")
+            model = read_file(self.file) if self.file else from_antimony(self.antimony)
+        return Plant(model, self.reads, self.changes)
 
 
 class _Check(Condition):
@@ -35,6 +53,7 @@ class _Check(Condition):
     skill: float | None = Field(None, le=1)
     skill_loss: float | None = Field(None, ge=0)
     within: float | None = Field(None, gt=0)
+    within_share: float | None = Field(None, gt=0)
     quiet: float | None = Field(None, gt=0)
     lead: float | None = Field(None, gt=0)
     holds: Names = ()
@@ -47,6 +66,7 @@ class _Check(Condition):
             (SkillAtLeast, self.skill),
             (SkillKept, self.skill_loss),
             (Within, self.within),
+            (partial(Within, is_a_share=True), self.within_share),
             (Quiet, self.quiet),
             (Lead, self.lead),
         )
@@ -76,6 +96,7 @@ class _File(GroupTables):
     from_rest: bool = False
     units: _Units = Field(default_factory=_Units)
     chemistry: dict[str, Any] = Field(default_factory=dict)
+    plant: _Plant | None = None
     random: dict[str, RandomRange] = Field(default_factory=dict)
     conditions: tuple[Condition, ...] = ()
     checks: tuple[_Check, ...] = ()
@@ -163,7 +184,8 @@ def _checks(file: _File, protocols: Source) -> list[Check]:
     return checks
 
 
-def toml_task(text: str, name: str) -> Task:
+def toml_task(text: str, name: str, read_file: Callable[[str], Network] | None = None) -> Task:
+    """`read_file` gives the model that the file names as its plant."""
     try:
         file = _File.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
@@ -186,6 +208,7 @@ def toml_task(text: str, name: str) -> Task:
         units=units,
         checks=_checks(file, protocols),
         general_checks=file.general_checks,
+        plant=file.plant.plant(read_file or load) if file.plant else None,
     )
     return (
         replace(task, yardstick="0 is the best guess that ignores history, 1 is no error")
