@@ -114,7 +114,7 @@ def task_of(name, problem):
             f"species {each} = {problem.start}" for each in problem.species
         ]
         model = from_antimony("\n".join([*problem.given, *values]))
-        plant = Plant(model, model.ids, model.ids)
+        plant = Plant(model, model.ids, model.ids, inputs)
     chemistry = {
         "max_species": len(problem.species) + len(inputs),
         "max_reactions": len(problem.given) + problem.may_add,

@@ -40,6 +40,7 @@ general_checks = []
 file = "plant.ant"
 reads = ["P"]
 changes = ["M"]
+disturbances = ["k_translation"]
 [[conditions]]
 levels = [{ species = "I", at = 0, value = 1 }, { species = "k_translation", at = 5, value = 2 }]
 targets = [{ species = "P", at = [4, 9], value = [1, 2] }]
@@ -123,6 +124,9 @@ def test_no_move_changes_a_conserved_total(seed):
         ("controller", {"unchanged": "M"}, "no network can affect P"),
         ("controller", {"conserve": "M + P"}, "must stay, and it changes M \\+ P"),
         ("controller", {"chemistry": "polymer"}, "need the open chemistry"),
+        ("controller", {"dilution": 0.1}, "dilution would change the plant"),
+        ("controller", {"max_reactions": 3}, "the plant alone has 3"),
+        ("switch", {"conserve": "O + D", "initial": {"D": 1}, "dilution": 0.1}, "would drain the total"),
     ],
 )
 def test_a_rule_that_cannot_be_met_is_refused(task, settings, cause):
@@ -130,16 +134,51 @@ def test_a_rule_that_cannot_be_met_is_refused(task, settings, cause):
         stentor.evolve(task, evaluations=100, **settings)
 
 
+def _task_around(plant, reads=("P",), disturbances=("k",), inputs=("I", "k"), **others):
+    levels = {"I": Doses(0, 1), "k": Doses(3, 2)}
+    series = [Series("disturbed", 6, levels=levels, targets={"P": Targets([2, 6], [1, 2])})]
+    plant = Plant(plant, reads, ["M"], disturbances)
+    return Task("held", inputs, ["P"], series, general_checks=(), plant=plant, **others)
+
+
+GENE = "M => M + P; k*M; M => ; M; P => ; P; M = 0; P = 0; k = 1\n"
+
+
 @pytest.mark.parametrize(
-    ("text", "reads", "cause"),
-    [(PLANT, ["p"], "did you mean 'P'"), ("M => P; M/(1 + M); M = 1; P = 0", ["P"], "mass action")],
+    ("text", "given", "cause"),
+    [
+        (GENE, {"reads": ["p"]}, "did you mean 'P'"),
+        (GENE + "M => ; M/(1 + M)", {}, "mass action"),
+        (GENE.replace("k = 1", "k = 0"), {}, "a value above zero"),
+        (GENE.replace("k", "kk"), {}, "did you mean 'kk'"),
+        (GENE, {"disturbances": []}, "under both inputs"),
+        (GENE.replace("k*M", "M").replace("M = 0", "M = k"), {}, "no rate or rule"),
+        (GENE + "P => B1; P; B1 = 0", {}, "give yours another id"),
+        (
+            GENE + "P => P + J; P; J = 0",
+            {"inputs": ["I", "J", "k"], "chemistry": {"make_inputs": False}},
+            "makes the input J",
+        ),
+    ],
 )
-def test_an_unfit_plant_is_refused(model, text, reads, cause):
-    series = [Series("steady", 5, levels={"I": Doses(0, 1)}, targets={"P": Targets([4, 5], [1, 2])})]
+def test_an_unfit_plant_is_refused(model, text, given, cause):
     with pytest.raises(StentorError, match=cause):
-        stentor.evolve(
-            Task("t", ["I"], ["P"], series, plant=Plant(model(text), reads, ["M"])), evaluations=100
-        )
+        stentor.evolve(_task_around(model(text), **given), evaluations=100)
+
+
+def test_refining_and_pruning_keep_the_plant_however_it_is_spelt(model):
+    plant = "=> P; k*q*M; $S => M; s*S; M => ; M; P => ; P; M = 0; P = 0; S = 1; k = 1; q = 1; s = 0.2\n"
+    task, whole = _task_around(model(plant)), model(plant + "$I = 1; added: I => I + M; 0.1*I")
+    before = {each.id: each.forward for each in whole.reactions if each.id != "added"}
+    refined = stentor.refine(whole, task, keep={"M ->": "free"}).network
+    assert refined.reactions[-1].forward > 0.2
+    for result in (refined, stentor.prune(whole, task, skill_loss=1).core):
+        assert {each.id: each.forward for each in result.reactions if each.id != "added"} == before
+
+
+def test_a_start_that_could_hide_a_breach_of_the_rules_is_refused(model):
+    with pytest.raises(StentorError, match="must be plain mass action"):
+        stentor.evolve(_task_around(model(GENE)), start=model(GENE + "$I = 1; => M; I/k"), evaluations=100)
 
 
 def test_a_run_resumes_without_its_plants_file_and_its_core_keeps_the_plant(tmp_path):

@@ -28,7 +28,7 @@ class ByParameters(GivenNetwork):
     @classmethod
     def of(cls, network: Network, constraints: Constraints) -> Self:
         network = network.with_named_rates()
-        kept = [each for each in network.reactions if constraints.fixes_rate_of(each)]
+        kept = [each for each in network.reactions if constraints.fixes_rate_of(each, network)]
         # Variants share their stops, so what says when the model switches cannot move.
         fixed = network.behind([*formulas_of(kept, ()), *conditions_on_time(network)])
         names = tuple(name for name in network.adjustable if name not in fixed)

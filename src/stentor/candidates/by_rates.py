@@ -63,7 +63,7 @@ class ByRates(GivenNetwork):
     def knobs(self) -> Knobs:
         free = self._effects[self._tables.constants > 0].any(axis=0)
         for reaction in self.base.reactions:
-            if self.constraints.fixes_rate_of(reaction):
+            if self.constraints.fixes_rate_of(reaction, self.base):
                 free &= self._effects[self._row(reaction)] == 0
         return knobs_on_factors(np.flatnonzero(free))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from stentor.model.network import Network
 from stentor.model.parts import Reaction, molecules
 
 type Members = tuple[str, ...]
@@ -28,14 +29,25 @@ def sides_of(reaction: Reaction) -> Sides:
     return molecules(reaction.reactants), molecules(reaction.products)
 
 
+def spellings_of(reaction: Reaction, network: Network) -> set[Sides]:
+    """As it is written, and each of its steps with all that its rate depends on as reactants."""
+    steps = [each for each in reaction.steps if each.rate]
+    in_full = {(each.factors, molecules(tuple(network.left_after(each).items()))) for each in steps}
+    return {sides_of(reaction), *in_full}
+
+
 class Constraints(NamedTuple):
     """`kept` holds the reactions that must stay, each with its rate where that must stay too."""
 
     ports: tuple[str, ...]
     kept: Mapping[Sides, float | None]
 
-    def fixes_rate_of(self, reaction: Reaction) -> bool:
-        return self.kept.get(sides_of(reaction)) is not None
+    def keeps(self, reaction: Reaction, network: Network) -> bool:
+        return bool(self.kept) and not spellings_of(reaction, network).isdisjoint(self.kept)
+
+    def fixes_rate_of(self, reaction: Reaction, network: Network) -> bool:
+        spellings = spellings_of(reaction, network) if self.kept else ()
+        return any(self.kept.get(each) is not None for each in spellings)
 
 
 def kept_reactions(keep: Mapping[str, float | Literal["free"]]) -> dict[Sides, float | None]:

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from stentor.candidates.candidate import Knobs
-from stentor.candidates.constraints import Constraints, sides_of
+from stentor.candidates.constraints import Constraints
 from stentor.engine.switches import Switches, switching_times
 from stentor.model.network import Network
 from stentor.support.arrays import Floats, Ints
@@ -41,7 +41,7 @@ class GivenNetwork(ABC):
     @property
     def removable(self) -> list[int]:
         conversions = enumerate(self.base.conversions)
-        return [place for place, each in conversions if sides_of(each) not in self.constraints.kept]
+        return [place for place, each in conversions if not self.constraints.keeps(each, self.base)]
 
     def with_values(self, values: Floats) -> Self:
         other = copy(self)  # This keeps the cached tables, which do not depend on the values.

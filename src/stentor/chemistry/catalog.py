@@ -8,7 +8,7 @@ from stentor.chemistry.polymer import Polymer
 from stentor.chemistry.protocol import Chemistry, Scales
 from stentor.chemistry.rearrangement import Rearrangement
 from stentor.chemistry.settings import ChemistrySettings
-from stentor.errors import unknown
+from stentor.errors import StentorError, unknown
 from stentor.tasks.task import Task
 
 CHEMISTRIES: dict[str, type[Chemistry]] = {
@@ -51,8 +51,15 @@ def with_plant(settings: ChemistrySettings, task: Task) -> ChemistrySettings:
     if task.plant is None:
         return settings
     fixture = task.fixture
+    if settings.dilution:
+        raise StentorError("dilution would change the plant; write any decay into the plant itself")
+    if len(fixture.keep) >= settings.max_reactions:
+        raise StentorError(f"max_reactions: the plant alone has {len(fixture.keep)}, counting each direction")
+    for number in range(1, settings.boundary_species + 1):
+        if f"B{number}" in fixture.initial:
+            raise StentorError(f"plant: B{number} is the chemistry's boundary species; give yours another id")
     return settings.changed(
-        keep={**settings.keep, **fixture.keep},
+        keep=fixture.kept_after(settings.keep),
         initial=settings.initial | fixture.initial,
         unread=sorted({*settings.unread, *fixture.unread}),
         unchanged=sorted({*settings.unchanged, *fixture.unchanged}),

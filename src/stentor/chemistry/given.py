@@ -10,7 +10,7 @@ import numpy as np
 from stentor.candidates.by_parameters import ByParameters
 from stentor.candidates.by_rates import ByRates
 from stentor.candidates.candidate import Candidate
-from stentor.candidates.constraints import Constraints, kept_reactions
+from stentor.candidates.constraints import Constraints, kept_reactions, parse_equation, spellings_of
 from stentor.chemistry.catalog import FOR_ANY_MODEL, chemistry_for, chemistry_of, settings_for, with_plant
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.grafting import Grafting
@@ -75,6 +75,11 @@ def starting_genome(network: Network, chemistry: Chemistry) -> Genome:
     """The network as a genome of this chemistry, with the same dynamics."""
     network.require_readable(chemistry.ports)
     if chemistry.settings.kind == FOR_ANY_MODEL and not is_plain(network):
+        if chemistry.wiring_rules:
+            raise StentorError(
+                "with a plant or wiring rules, the starting model must be plain mass action: "
+                "no laws, rules, shared parameters or volumes"
+            )
         chemistry = Grafting.around(network, chemistry)
     fixed = {each.id for each in network.species if each.boundary}.difference(chemistry.boundary)
     chemistry = replace(chemistry, held=chemistry.held | fixed)
@@ -93,12 +98,21 @@ def starting_genome(network: Network, chemistry: Chemistry) -> Genome:
     return genome
 
 
+def _require_plant(network: Network, task: Task) -> None:
+    """A fit would be free to alter a part of the plant that it could not find."""
+    if task.plant:
+        present = set().union(*(spellings_of(each, network) for each in network.reactions))
+        for equation in task.fixture.keep:
+            if parse_equation(equation) not in present:
+                raise StentorError(f"the model lacks the plant's reaction '{equation}', by mass action")
+
+
 def candidate_for(network: Network, task: Task, keep: Mapping[str, float | str] | None = None) -> Candidate:
     """What the task or the caller wants kept is kept. An evolved network also keeps its own ranges and constraints."""
     network.require_readable(task.ports)
-    kept = ChemistrySettings(
-        keep={**task.chemistry.get("keep", {}), **(keep or {}), **task.fixture.keep}
-    ).keep
+    _require_plant(network, task)
+    wanted = task.fixture.kept_after({**task.chemistry.get("keep", {}), **(keep or {})})
+    kept = ChemistrySettings(keep=wanted).keep
     own = _own_genome(network, task.ports)
     if own is None:
         by_name = network.laws or network.rules or network.shares_parameters
@@ -108,7 +122,7 @@ def candidate_for(network: Network, task: Task, keep: Mapping[str, float | str] 
     inherited = own.chemistry
     chemistry = replace(
         inherited,
-        settings=inherited.settings.changed(keep=inherited.settings.keep | kept),
+        settings=inherited.settings.changed(keep=task.fixture.kept_after(inherited.settings.keep | kept)),
         outputs=task.outputs,
         held=task.example.held | inherited.held,
     )

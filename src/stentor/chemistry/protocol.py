@@ -59,6 +59,11 @@ class Chemistry(ABC):
             )
         if self.wiring_rules:
             self.wiring_rules.require_possible(self.ruled_ids(), self.kept, self.outputs)
+        for left, right in () if self.is_reversible else self.kept:
+            if made := [name for name in sorted(self.never_made) if right.count(name) > left.count(name)]:
+                raise StentorError(
+                    f"a reaction that must stay makes the input {made[0]}; set make_inputs to true"
+                )
 
     # Seeding a network.
 

@@ -67,6 +67,8 @@ class ChemistrySettings(Settings):
             raise ValueError("rates: the highest rate must be above zero")
         if len({parse_equation(equation) for equation in self.keep}) > self.max_reactions:
             raise ValueError("keep: there are more reactions to keep than max_reactions allows")
+        if self.conserve and self.dilution:
+            raise ValueError("conserve: dilution would drain the total; give one or the other")
         for total in self.conserve:
             if not re.fullmatch(rf"{_TERM}(\+{_TERM})*", total):
                 raise ValueError(f"conserve: cannot read the total '{total}'; write it like 'A + 2 B'")

@@ -24,7 +24,12 @@ def network_of(model: ModelLike, task: Task | None = None) -> Network:
 
 
 def as_given(result: Network, given: Network, task: Task) -> Network:
-    """From the task's units back to those of the user's model."""
+    """From the task's units back to those of the user's model.
+
+    Not where a parameter has become a species, which would then be scaled as a concentration.
+    """
+    if any(each.id in task.inputs and each.id in result.ids for each in given.parameters):
+        return result
     return converted(result, given.units, task.ports)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from stentor.errors import StentorError
 from stentor.model.formula import Formula, apply, evaluate, names_in
 from stentor.model.network import Network
 from stentor.model.parameters import formulas_of
@@ -53,6 +54,15 @@ def with_inputs_as_species(network: Network, inputs: Collection[str]) -> Network
     driven = {name: value for name, value in driven.items() if name not in network.rate_rules}
     if not driven:
         return network
+    read = network.behind(formulas_of(network.reactions, network.rules))
+    for name, value in driven.items():
+        # Reading a file drops each term whose value is zero, and the parameter's part in it.
+        if value <= 0:
+            raise StentorError(
+                f"{name} is an input, so give it a value above zero in the model; the task's levels replace that"
+            )
+        if name not in read:
+            raise StentorError(f"{name} is an input, but no rate or rule of the model depends on it")
     reactions = []
     for reaction in network.reactions:
         if reaction.law is not None or network.behind(formulas_of([reaction], ())).isdisjoint(driven):

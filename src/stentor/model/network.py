@@ -210,6 +210,11 @@ class Network:
         """Every one-way step that can fire, decay and inflow included."""
         return tuple(step for reaction in self.reactions for step in reaction.steps if step.rate)
 
+    def left_after(self, step: Step) -> dict[str, float]:
+        """What a step's factors become. Catalysts and boundary species are among them, as they were."""
+        changes = {name: change for name, change in step.changes if name in self.reacting}
+        return {name: step.factors.count(name) + changes.get(name, 0.0) for name in (*step.factors, *changes)}
+
     @property
     def size_in_words(self) -> str:
         count = len(self.conversions)

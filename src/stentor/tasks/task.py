@@ -108,6 +108,8 @@ class Task:
     def __post_init__(self) -> None:
         if not self.outputs or isinstance(self.inputs, str) or isinstance(self.outputs, str):
             raise StentorError("a task needs its inputs and at least one output, each as a list of names")
+        if not isinstance(self.plant, Plant | None):
+            raise StentorError("plant: give it as Plant(model, reads, changes)")
         object.__setattr__(self, "inputs", tuple(self.inputs))
         object.__setattr__(self, "outputs", tuple(self.outputs))
         object.__setattr__(self, "chemistry", {"kind": "open", **self.chemistry})

@@ -37,13 +37,14 @@ class _Plant(Strict):
     antimony: str = ""
     reads: Names = ()
     changes: Names = ()
+    disturbances: Names = ()
 
     def plant(self, read_file: Callable[[str], Network]) -> Plant:
         with naming("plant"):
             if bool(self.file) == bool(self.antimony):
                 raise StentorError("give its model either as a file or as antimony")
             model = read_file(self.file) if self.file else from_antimony(self.antimony)
-        return Plant(model, self.reads, self.changes)
+        return Plant(model, self.reads, self.changes, self.disturbances)
 
 
 class _Check(Condition):
