@@ -140,7 +140,7 @@ def test_an_objective_on_trajectories_has_an_error_and_no_skill():
 @pytest.mark.parametrize("chemistry", ["open", "polymer"])
 def test_every_task_runs_in_every_kind_of_chemistry_that_can_hold_its_plant(name, chemistry):
     if chemistry == "polymer" and stentor.get_task(name).plant:
-        with pytest.raises(StentorError, match="need the open chemistry"):
+        with pytest.raises(stentor.StentorError, match="need the open chemistry"):
             stentor.evolve(name, chemistry=chemistry, evaluations=600)
     else:
         assert stentor.evolve(name, chemistry=chemistry, evaluations=600).best.species
