@@ -36,6 +36,10 @@ def spellings_of(reaction: Reaction, network: Network) -> set[Sides]:
     return {sides_of(reaction), *in_full}
 
 
+def spellings_in(network: Network) -> set[Sides]:
+    return set().union(*(spellings_of(each, network) for each in network.reactions))
+
+
 class Constraints(NamedTuple):
     """`kept` holds the reactions that must stay, each with its rate where that must stay too."""
 

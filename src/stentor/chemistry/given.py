@@ -10,7 +10,7 @@ import numpy as np
 from stentor.candidates.by_parameters import ByParameters
 from stentor.candidates.by_rates import ByRates
 from stentor.candidates.candidate import Candidate
-from stentor.candidates.constraints import Constraints, kept_reactions, parse_equation, spellings_of
+from stentor.candidates.constraints import Constraints, kept_reactions, parse_equation, spellings_in
 from stentor.chemistry.catalog import FOR_ANY_MODEL, chemistry_for, chemistry_of, settings_for, with_plant
 from stentor.chemistry.genome import Genome
 from stentor.chemistry.grafting import Grafting
@@ -101,7 +101,7 @@ def starting_genome(network: Network, chemistry: Chemistry) -> Genome:
 def _require_plant(network: Network, task: Task) -> None:
     """A fit would be free to alter a part of the plant that it could not find."""
     if task.plant:
-        present = set().union(*(spellings_of(each, network) for each in network.reactions))
+        present = spellings_in(network)
         for equation in task.fixture.keep:
             if parse_equation(equation) not in present:
                 raise StentorError(f"the model lacks the plant's reaction '{equation}', by mass action")

@@ -10,7 +10,7 @@ import numpy as np
 
 from stentor.candidates.by_parameters import ByParameters
 from stentor.candidates.candidate import Knobs
-from stentor.candidates.constraints import Constraints, Sides, spellings_of
+from stentor.candidates.constraints import Constraints, Sides, spellings_in
 from stentor.chemistry.draft import INITIAL, Draft
 from stentor.chemistry.open import Open
 from stentor.chemistry.protocol import Chemistry
@@ -49,8 +49,7 @@ class Grafting(Open):
     @cached_property
     def kept(self) -> dict[Sides, float | None]:
         """The host's reactions all stay, so only others need keeping."""
-        network = self.host.base
-        own = set().union(*(spellings_of(each, network) for each in network.reactions))
+        own = spellings_in(self.host.base)
         return {sides: rate for sides, rate in self.host.constraints.kept.items() if sides not in own}
 
     @cached_property

@@ -61,10 +61,10 @@ class WiringRules:
         if self.unread.isdisjoint(left):
             catalysts = [name for name in left if name in self.unchanged]
             products = catalysts + [name for name in right if name not in self.unchanged]
+            if sorted(products) == sorted(right):
+                return reaction
         else:
             products = [name for name in left if name not in self.unread]
-        if self.unread.isdisjoint(left) and tuple(sorted(products)) == tuple(sorted(right)):
-            return reaction
         return left, tuple([name for name in products if name not in boundary] or boundary[:1])
 
     def require_possible(self, named: Sequence[str], kept: Collection[Sides], outputs: Sequence[str]) -> None:

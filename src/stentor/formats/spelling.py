@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from stentor.formats.mass_action import REVERSE
@@ -41,21 +40,6 @@ class Written(NamedTuple):
     modifiers: list[str]
     law: str
     is_reversible: bool
-
-
-def _one_way(reaction: Reaction) -> Iterator[Reaction]:
-    """A stochastic simulator needs each direction apart, since their difference has none of their noise."""
-    yield replace(reaction, reverse=0.0, reverse_factors=None, reverse_formula=None)
-    if reaction.reverse:
-        yield Reaction(
-            reaction.id + REVERSE,
-            reaction.products,
-            reaction.reactants,
-            reaction.reverse,
-            forward_factors=reaction.reverse_factors,
-            quantum=reaction.quantum,
-            forward_formula=reaction.reverse_formula,
-        )
 
 
 def _per_volume(formula: Formula, volume: float) -> Formula:
@@ -107,7 +91,8 @@ class Spelling:
             return tuple((self.symbols[name], count) for name, count in members)
 
         first = self._claim(reaction.id)
-        for number, step in enumerate(_one_way(reaction)):
+        # A stochastic simulator needs each direction apart, since their difference has none of their noise.
+        for number, step in enumerate(reaction.one_way(REVERSE)):
             name = self._claim(first + REVERSE) if number else first
             others = step.reads.intersection(self._network.ids).difference(
                 dict(step.reactants + step.products)

@@ -10,21 +10,6 @@ from stentor.model.parameters import formulas_of
 from stentor.model.parts import Reaction, Species, side
 
 
-def _one_way(reaction: Reaction) -> list[Reaction]:
-    if not reaction.reverse:
-        return [reaction]
-    backward = Reaction(
-        f"{reaction.id}_back",
-        reaction.products,
-        reaction.reactants,
-        reaction.reverse,
-        forward_factors=reaction.reverse_factors,
-        quantum=reaction.quantum,
-        forward_formula=reaction.reverse_formula,
-    )
-    return [replace(reaction, reverse=0.0, reverse_factors=None, reverse_formula=None), backward]
-
-
 def _catalysed(reaction: Reaction, network: Network, driven: Collection[str]) -> Reaction:
     """For a one-way reaction. Where its rate is not simply proportional to the driven parameters, it gets a law."""
     formula = reaction.forward_formula
@@ -70,7 +55,7 @@ def with_inputs_as_species(network: Network, inputs: Collection[str]) -> Network
         elif reaction.quantum or (reaction.reverse_formula is not None and not reaction.reverse):
             reactions.append(reaction.as_law())
         else:
-            reactions += [_catalysed(each, network, driven) for each in _one_way(reaction)]
+            reactions += [_catalysed(each, network, driven) for each in reaction.one_way("_back")]
     home = next(iter(network.species), Species(""))
     species = [
         Species(name, value, "", True, home.volume, home.compartment) for name, value in driven.items()

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -232,6 +232,20 @@ class Reaction:
         if self.law is None and self.forward_factors is None and self.reverse_factors is None:
             return f"k = {self.constants}"
         return f"rate = {written(self.flux(self.forward, self.reverse, self.quantum), digits=4)}"
+
+    def one_way(self, suffix: str) -> Iterator[Reaction]:
+        """Each direction as a reaction of its own. The id of the reverse one gains the suffix."""
+        yield replace(self, reverse=0.0, reverse_factors=None, reverse_formula=None)
+        if self.reverse:
+            yield Reaction(
+                self.id + suffix,
+                self.products,
+                self.reactants,
+                self.reverse,
+                forward_factors=self.reverse_factors,
+                quantum=self.quantum,
+                forward_formula=self.reverse_formula,
+            )
 
     def as_law(self) -> Reaction:
         """The same flux, written out with the parameters behind its rate constants."""

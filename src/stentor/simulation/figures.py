@@ -92,16 +92,9 @@ def draw_given(axes: Axes, course: Course, inputs: Sequence[str], outputs: Seque
         elif course.levels.empty:
             times = [0, *rows.time, course.series.duration]
             levels = [0, *rows.value, rows.value.iloc[-1]]
-            first = int(
-                rows.time.iloc[0] == 0
-            )  # A level that is there from the start does not rise from zero.
-            axes.step(
-                times[first:],
-                levels[first:],
-                where="post",
-                color=_INPUT_COLOURS[number],
-                label=short(name, 18),
-            )
+            if rows.time.iloc[0] == 0:  # A level that is there from the start does not rise from zero.
+                del times[0], levels[0]
+            axes.step(times, levels, where="post", color=_INPUT_COLOURS[number], label=short(name, 18))
 
 
 def _draw_levels(axes: Axes, levels: pd.DataFrame, inputs: Sequence[str], outputs: Sequence[str]) -> None:
